@@ -1,0 +1,99 @@
+//! A line of a session file, parsed.
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Block, ContentHash, EntryId, Message, SessionId, Tokens};
+
+/// The first line of a session file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Header {
+    /// The session's id.
+    pub id: SessionId,
+    /// Pi's format version, from 1.
+    pub version: u64,
+    /// When the session began, in ISO 8601.
+    pub timestamp: String,
+    /// The working directory.
+    pub cwd: String,
+    /// The file that this session was forked from.
+    pub parent_session: Option<String>,
+}
+
+/// A node of a session's tree.
+#[derive(Debug)]
+pub struct Entry {
+    /// Pi's id, or an implied one if the file has none.
+    pub id: EntryId,
+    /// The entry before this one on its branch.
+    pub parent: Option<EntryId>,
+    /// The line of the file, from 1.
+    pub line: u64,
+    /// When it was written, in ISO 8601.
+    pub timestamp: String,
+    /// What it says.
+    pub body: Body,
+    hash: OnceLock<ContentHash>,
+}
+
+/// What an entry says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// Content, which has a `#N`.
+    Message(Message),
+    /// The system prompt and tools, or a change to them, by size.
+    System(Tokens),
+    /// A summary that stands for everything before its first kept entry.
+    Compaction(Compaction),
+    /// A change to what the model sees of an earlier entry.
+    Edit {
+        /// The entry that is changed.
+        target: EntryId,
+        /// Its new content, or `None` to hide it.
+        replacement: Option<Vec<Block>>,
+    },
+    /// An extension's own state, which the model never sees.
+    Custom {
+        /// Whose state it is.
+        custom_type: String,
+        /// The state.
+        data: Value,
+    },
+    /// The name that the person gave to the session.
+    Name(String),
+    /// Anything else, by its `type`: a label, a change of model, or something that is new.
+    Other(String),
+}
+
+/// A cut.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Compaction {
+    /// The text that the model sees.
+    pub summary: String,
+    /// The first entry that the model still sees.
+    pub first_kept: Option<EntryId>,
+    /// What its author recorded.
+    pub details: Value,
+}
+
+impl Entry {
+    /// An entry that is on no line of any file, such as one in a simulation.
+    pub fn new(id: EntryId, timestamp: String, body: Body) -> Self {
+        Self { id, parent: None, line: 0, timestamp, body, hash: OnceLock::new() }
+    }
+
+    /// The content, if the entry carries any.
+    pub fn message(&self) -> Option<&Message> {
+        match &self.body {
+            Body::Message(message) => Some(message),
+            _ => None,
+        }
+    }
+
+    /// The hash of what the entry says, which no fork or migration changes.
+    pub fn content_hash(&self) -> ContentHash {
+        *self.hash.get_or_init(|| ContentHash::of_entry(&self.timestamp, &self.body))
+    }
+}

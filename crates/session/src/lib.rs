@@ -1,0 +1,39 @@
+//! Pi's session format: lines to entries, the tree, and a branch.
+//!
+//! ```
+//! use pifold_session::{Position, Session};
+//!
+//! let file = br#"{"type":"session","version":3,"id":"s1","cwd":"/app"}
+//! {"type":"message","id":"a","parentId":null,"message":{"role":"user","content":"Fix the login"}}
+//! "#;
+//! let branch = Session::read(&file[..])?.last_branch();
+//! let first = branch.at(Position::FIRST).and_then(|entry| entry.message()).unwrap();
+//! assert_eq!(first.prose(), "Fix the login");
+//! # Ok::<(), pifold_session::Error>(())
+//! ```
+
+mod branch;
+mod entry;
+mod error;
+mod hash;
+mod ids;
+mod line;
+mod loose;
+mod message;
+mod reader;
+mod session;
+mod tokens;
+mod wire;
+
+pub use branch::{Branch, Slot};
+pub use entry::{Body, Compaction, Entry, Header};
+pub use error::{Error, Flaw, Warning};
+pub use hash::{ContentHash, HashPrefix};
+pub use ids::{EntryId, Position, SessionId};
+pub use line::{LINE_LIMIT_BYTES, Line};
+pub use message::{
+    Block, Image, Message, NestedCall, Reply, Role, Shell, ToolCall, ToolResult, Usage, strings_in,
+};
+pub use reader::Reader;
+pub use session::Session;
+pub use tokens::{Tokens, char_width, width};
