@@ -1,0 +1,178 @@
+//! What a tool call did, told from the shape of its arguments, since every host names its tools differently.
+
+use std::borrow::Cow;
+
+use pifold_session::{Position, ToolCall, strings_in};
+use serde_json::Value;
+
+use crate::text::quote;
+
+const PATH_KEYS: [&str; 6] = ["path", "file_path", "filePath", "file", "filename", "notebook_path"];
+const OLD_KEYS: [&str; 5] = ["oldText", "old_string", "old_str", "old_text", "oldString"];
+const NEW_KEYS: [&str; 5] = ["newText", "new_string", "new_str", "new_text", "newString"];
+
+/// A call that ran, with its result.
+#[derive(Debug)]
+pub struct Act<'a> {
+    /// The tool's name.
+    pub tool: &'a str,
+    /// Its arguments.
+    pub arguments: &'a Value,
+    /// The reply that made the call.
+    pub call_at: Position,
+    /// The result.
+    pub result_at: Position,
+    /// Whether it failed.
+    pub failed: bool,
+    /// The result's text. A nested call has none of its own.
+    pub output: Cow<'a, str>,
+    /// What it did.
+    pub effect: Effect<'a>,
+}
+
+/// What a call did.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Effect<'a> {
+    /// It ran a command line.
+    Run(&'a str),
+    /// It read files.
+    Read {
+        /// The files.
+        paths: Vec<&'a str>,
+        /// The line at which it began, from 1.
+        first_line: usize,
+    },
+    /// It wrote a whole file.
+    Write {
+        /// The file.
+        path: &'a str,
+        /// Its new text.
+        content: &'a str,
+    },
+    /// It changed parts of files.
+    Edit(Vec<Change<'a>>),
+    /// Something else.
+    Other,
+}
+
+/// One change to one file.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Change<'a> {
+    /// The file.
+    pub path: &'a str,
+    /// The text before and after, if the call spells them out.
+    pub texts: Option<(&'a str, &'a str)>,
+}
+
+fn string<'a>(value: &'a Value, keys: &[&str]) -> Option<&'a str> {
+    keys.iter().find_map(|key| value.get(key)?.as_str())
+}
+
+impl<'a> Effect<'a> {
+    /// What `call` does if it succeeds.
+    pub fn of(call: &'a ToolCall) -> Self {
+        let arguments = &call.arguments;
+        let path = string(arguments, &PATH_KEYS);
+        if let (Some(command), None) = (string(arguments, &["command", "cmd"]), path) {
+            return Self::Run(command);
+        }
+        let tool = call.name.to_ascii_lowercase();
+        let is_named = |verbs: &[&str]| verbs.iter().any(|verb| tool.contains(verb));
+        let mut paths = Vec::from_iter(path);
+        for list in ["paths", "files"].iter().filter_map(|key| arguments.get(key)?.as_array()) {
+            paths.extend(list.iter().filter_map(|item| item.as_str().or_else(|| string(item, &PATH_KEYS))));
+        }
+        let changes = changes(arguments, path);
+        if !changes.is_empty() {
+            Self::Edit(changes)
+        } else if let Some((path, content)) =
+            path.zip(string(arguments, &["content", "contents", "file_text"]))
+        {
+            Self::Write { path, content }
+        } else if paths.is_empty() {
+            Self::Other
+        } else if is_named(&["read", "view", "open"]) || string(arguments, &["command"]) == Some("view") {
+            let offset = arguments.get("offset").and_then(Value::as_u64).unwrap_or(1);
+            Self::Read { paths, first_line: offset.clamp(1, u32::MAX.into()) as usize }
+        } else if is_named(&["edit", "patch", "replace", "write"]) {
+            Self::Edit(paths.into_iter().map(|path| Change { path, texts: None }).collect())
+        } else {
+            Self::Other
+        }
+    }
+
+    /// The files that it reads or changes.
+    pub fn paths(&self) -> Vec<&'a str> {
+        let mut paths = match self {
+            Self::Read { paths, .. } => paths.clone(),
+            Self::Write { path, .. } => vec![*path],
+            Self::Edit(changes) => changes.iter().map(|change| change.path).collect(),
+            Self::Run(_) | Self::Other => Vec::new(),
+        };
+        paths.dedup();
+        paths
+    }
+
+    /// Whether it changes files.
+    pub fn changes_files(&self) -> bool {
+        matches!(self, Self::Write { .. } | Self::Edit(_))
+    }
+}
+
+fn changes<'a>(arguments: &'a Value, path: Option<&'a str>) -> Vec<Change<'a>> {
+    let texts = |edit: &'a Value| string(edit, &OLD_KEYS).zip(string(edit, &NEW_KEYS));
+    if let Some(edits) = arguments.get("edits").and_then(Value::as_array) {
+        let change = |edit| Some(Change { path: string(edit, &PATH_KEYS).or(path)?, texts: texts(edit) });
+        return edits.iter().filter_map(change).collect();
+    }
+    if let Some(patch) = string(arguments, &["patch", "input"]).filter(|patch| patch.starts_with("*** ")) {
+        let file = |line: &'a str| line.strip_prefix("*** ")?.split_once(" File: ");
+        return patch.lines().filter_map(file).map(|(_, path)| Change { path, texts: None }).collect();
+    }
+    Vec::from_iter(path.zip(texts(arguments)).map(|(path, texts)| Change { path, texts: Some(texts) }))
+}
+
+impl Act<'_> {
+    /// The call on one line of at most `room`, such as `bash npm test`.
+    pub fn describe(&self, room: usize) -> String {
+        let subject = match &self.effect {
+            Effect::Run(command) => without_cd(command).to_owned(),
+            Effect::Read { paths, first_line } if *first_line > 1 => {
+                format!("{} from line {first_line}", short_paths(paths))
+            }
+            Effect::Other => {
+                let mut strings = Vec::new();
+                strings_in(self.arguments, &mut |text| strings.push(text));
+                strings.join(" ")
+            }
+            effect => short_paths(&effect.paths()),
+        };
+        quote::line(&format!("{} {subject}", self.tool), room)
+    }
+}
+
+/// Agents start most commands with the same `cd`.
+fn without_cd(command: &str) -> &str {
+    let rest = command.strip_prefix("cd ").and_then(|rest| rest.split_once(" && "));
+    rest.filter(|(folder, _)| !folder.contains(['\n', ';'])).map_or(command, |(_, rest)| rest)
+}
+
+fn short_paths(paths: &[&str]) -> String {
+    let short = |path: &&str| match path.rmatch_indices('/').nth(1) {
+        Some((at, _)) if path.len() > 40 => format!("…{}", &path[at..]),
+        _ => (*path).to_owned(),
+    };
+    paths.iter().map(short).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether two paths name one file: they are equal, or a relative one with a folder ends an absolute one.
+/// The working directory is no help, since a fork may have another.
+pub fn is_same_file(one: &str, other: &str) -> bool {
+    let (one, other) = (one.trim_start_matches("./"), other.trim_start_matches("./"));
+    let ends = |long: &str, short: &str| {
+        long.starts_with('/')
+            && short.contains('/')
+            && long.strip_suffix(short).is_some_and(|root| root.ends_with('/'))
+    };
+    one == other || ends(one, other) || ends(other, one)
+}

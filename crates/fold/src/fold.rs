@@ -1,0 +1,131 @@
+//! The fold's state, which grows entry by entry.
+
+use std::sync::Arc;
+
+use pifold_session::{Body, Branch, Entry, EntryId, Position, Tokens};
+
+use crate::decide::{self, Plan};
+use crate::summary::{Pointers, Sections};
+use crate::{Decision, History, Params, Record, Touched, Trigger, VERSION, Why};
+
+/// A branch, and what has been gathered from it so far. What it answers depends on the entries alone, never
+/// on how they arrived or on what it was asked before.
+#[derive(Debug, Default)]
+pub struct Fold {
+    history: History,
+    sections: Sections,
+    /// What `sections` was built under. A change to either forces a fresh pass.
+    basis: (u64, Vec<String>),
+}
+
+impl Fold {
+    /// The fold over a whole branch.
+    pub fn of(branch: &Branch) -> Self {
+        branch.slots().iter().map(|slot| slot.entry.clone()).collect()
+    }
+
+    /// Makes `entry` the leaf.
+    pub fn push(&mut self, entry: Arc<Entry>) {
+        self.history.push(entry);
+    }
+
+    /// Appends an entry as Pi would, though to no file.
+    pub fn append(&mut self, body: Body) {
+        let branch = self.history.branch();
+        let timestamp = branch.leaf().map(|leaf| leaf.timestamp.clone()).unwrap_or_default();
+        self.push(Arc::new(Entry::new(EntryId(format!("+{}", branch.slots().len())), timestamp, body)));
+    }
+
+    /// The branch, as the model sees it.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// The hash that a decision made now would record for the branch.
+    pub fn prefix_hash(&mut self) -> pifold_session::ContentHash {
+        self.history.prefix_hash()
+    }
+
+    /// Does now the work that the next summary would otherwise begin with.
+    pub fn catch_up(&mut self, params: &Params) {
+        if self.basis.0 != self.history.revisions() || self.basis.1 != params.skip_custom_types {
+            self.basis = (self.history.revisions(), params.skip_custom_types.clone());
+            self.sections = Sections::default();
+        }
+        self.sections.catch_up(&self.history, &params.skip_custom_types);
+    }
+
+    /// The files that the branch has touched, newest first.
+    pub fn files(&mut self, params: &Params) -> Vec<&Touched> {
+        self.catch_up(params);
+        self.sections.files.touched()
+    }
+
+    /// The first position of the longest tail within `keep` that parts no call from its result.
+    pub fn tail_start(&self, keep: Tokens) -> Position {
+        decide::tail_start(&self.history, Position::FIRST, keep)
+    }
+
+    /// The summary of what lies before `cut`. It is empty if there is nothing to say.
+    pub fn summary(&mut self, cut: Position, params: &Params) -> String {
+        self.render(cut.min(self.history.end()), params, Pointers::ByPosition)
+    }
+
+    fn render(&mut self, cut: Position, params: &Params, pointers: Pointers) -> String {
+        self.catch_up(params);
+        let mut replaced = Tokens(0);
+        for message in Position::FIRST.until(cut).filter_map(|at| self.history.visible(at)) {
+            replaced += message.tokens();
+            if replaced >= params.summary_tokens {
+                break;
+            }
+        }
+        self.sections.render(&self.history, params, cut, params.summary_tokens.min(replaced), pointers)
+    }
+
+    /// What to do about the context now, if anything.
+    pub fn decide(&mut self, params: &Params, trigger: Trigger) -> Option<Decision> {
+        self.catch_up(params);
+        let plan = decide::decide(&self.history, &self.sections, params, trigger)?;
+        Some(self.seal(plan, params, trigger))
+    }
+
+    /// The summary of a branch that the person is leaving, for a fold over just the entries that are left.
+    pub fn leave(&mut self, params: &Params) -> Option<Decision> {
+        // What was left has no working files that the agent should go on editing.
+        let small = Params { summary_tokens: params.summary_tokens.min(Tokens(2000)), ..params.clone() };
+        let summary = self.render(self.history.end(), &small, Pointers::ByHash);
+        let before = self.history.ledger().unfolded;
+        let why =
+            Why { rule: "left a branch".to_owned(), before, after: Tokens::of(&summary), ..Why::default() };
+        let plan = Plan { summary: Some(summary).filter(|text| !text.is_empty()), why, ..Plan::default() };
+        plan.summary.is_some().then(|| self.seal(plan, params, Trigger::Branch))
+    }
+
+    fn seal(
+        &mut self,
+        Plan { edits, kept_from, summary, why }: Plan,
+        params: &Params,
+        trigger: Trigger,
+    ) -> Decision {
+        let record = Record {
+            fold: VERSION,
+            prefix: self.prefix_hash(),
+            output: Record::hash_output(&edits, kept_from, summary.as_deref()),
+            edits: edits.iter().map(|edit| edit.position).collect(),
+            kept_from,
+            trigger,
+            params: params.clone(),
+            why,
+        };
+        Decision { record, edits, summary }
+    }
+}
+
+impl FromIterator<Arc<Entry>> for Fold {
+    fn from_iter<I: IntoIterator<Item = Arc<Entry>>>(entries: I) -> Self {
+        let mut fold = Self::default();
+        entries.into_iter().for_each(|entry| fold.push(entry));
+        fold
+    }
+}

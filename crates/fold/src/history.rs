@@ -1,0 +1,308 @@
+//! A branch as the model was allowed to see it, and as it is sent now.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use pifold_session::{Block, Body, Branch, ContentHash, Entry, Message, Position, Role, Tokens, ToolCall};
+use serde_json::{Value, json};
+
+use crate::act::{Act, Effect};
+use crate::text::trouble::EXIT_NOTE;
+use crate::{CUSTOM_TYPE, Control, Decision, Ledger, Note, Record};
+
+/// A branch, with its edits, cuts and commands applied.
+#[derive(Debug, Default)]
+pub struct History {
+    branch: Branch,
+    /// By position.
+    items: Vec<Item>,
+    ledger: Ledger,
+    control: Control,
+    /// The reply that made each call which has no result yet.
+    open_calls: HashMap<String, Position>,
+    /// The results whose next edit one of our notes has claimed.
+    claimed: BTreeSet<Position>,
+    pending: Vec<Decision>,
+    has_provider_checkpoint: bool,
+    /// How often another party has changed what an earlier entry says.
+    revisions: u64,
+    /// The hash of the first so many slots.
+    prefix: (ContentHash, usize),
+}
+
+#[derive(Debug)]
+struct Item {
+    /// What Pi or another extension did to it: `Some(None)` if it is hidden.
+    theirs: Option<Option<Box<Message>>>,
+    /// What we put in its place.
+    ours: Option<Box<Message>>,
+    /// As it is sent.
+    tokens: Tokens,
+    /// For a result, the reply that made its call.
+    call_at: Option<Position>,
+}
+
+impl History {
+    /// Makes `entry` the leaf.
+    pub fn push(&mut self, entry: Arc<Entry>) {
+        let slot = self.branch.push(entry).clone();
+        match (&slot.entry.body, slot.refers_to) {
+            (Body::Message(message), _) => self.push_message(slot.position, message),
+            (Body::System(tokens), _) => self.ledger.system += *tokens,
+            (Body::Edit { replacement, .. }, Some(target)) => self.edit(target, replacement.clone()),
+            (body @ Body::Compaction(cut), Some(kept_from)) => {
+                self.has_provider_checkpoint = is_checkpoint(&cut.details);
+                self.pending.retain(|decision| decision.summary.is_none());
+                self.control.request.take_if(|_| Record::of(body).is_some());
+                self.cut(kept_from, &cut.summary);
+            }
+            (body @ Body::Custom { custom_type, data }, _) => match Note::of(body) {
+                Some(note) => self.take_note(note),
+                None => {
+                    self.has_provider_checkpoint |=
+                        is_checkpoint(&json!({ "kind": custom_type })) || is_checkpoint(data)
+                }
+            },
+            _ => {}
+        }
+    }
+
+    fn push_message(&mut self, position: Position, message: &Message) {
+        self.claimed.clear();
+        let tokens = if message.is_sent() { message.tokens() } else { Tokens(0) };
+        let call_at = message.result().and_then(|result| self.open_calls.remove(&result.call_id));
+        self.items.push(Item { theirs: None, ours: None, tokens, call_at });
+        self.ledger.add(tokens);
+        if let Role::Assistant(reply) = &message.role
+            && !reply.failed
+        {
+            // A request that could not be met lapses once the conversation moves on.
+            self.control.request = None;
+            self.open_calls.extend(message.calls().map(|call| (call.id.clone(), position)));
+            if reply.usage.total() > Tokens(0) {
+                self.ledger.calibrate(reply.usage.total());
+            }
+        }
+    }
+
+    fn take_note(&mut self, note: Note) {
+        match note {
+            Note::Command(command) => self.control.obey(command),
+            Note::Edits(record) => {
+                self.control.request = None;
+                self.pending.retain(|decision| decision.record != record || decision.summary.is_some());
+                self.claimed = record.edits.into_iter().collect();
+            }
+            Note::Pending(decision) => {
+                self.control.request = None;
+                for edit in &decision.edits {
+                    self.claimed.insert(edit.position);
+                    self.edit(edit.position, Some(vec![Block::Text(edit.text.clone())]));
+                }
+                if let (Some(summary), Some(kept_from)) = (&decision.summary, decision.record.kept_from) {
+                    self.cut(kept_from.min(self.end()), summary);
+                }
+                self.pending.push(decision);
+            }
+        }
+    }
+
+    fn edit(&mut self, target: Position, replacement: Option<Vec<Block>>) {
+        let Some(original) = self.original(target) else { return };
+        let was_sent = original.is_sent();
+        // Pi replaces the content of these roles alone, though it hides any.
+        if replacement.is_some() && matches!(original.role, Role::Shell(_) | Role::BranchSummary { .. }) {
+            return;
+        }
+        let replaced = replacement.map(|blocks| Box::new(Message { role: original.role.clone(), blocks }));
+        let item = &mut self.items[target.index()];
+        if self.claimed.remove(&target) {
+            item.ours = replaced;
+        } else {
+            (item.theirs, item.ours) = (Some(replaced), None);
+            self.revisions += u64::from(was_sent);
+        }
+        let tokens = self.sent(target).map_or(Tokens(0), Message::tokens);
+        let before = std::mem::replace(&mut self.items[target.index()].tokens, tokens);
+        if target >= self.ledger.start {
+            self.ledger.messages = self.ledger.messages + tokens - before;
+        }
+    }
+
+    fn cut(&mut self, kept_from: Position, summary: &str) {
+        let kept = self.tokens_between(kept_from, self.end());
+        self.ledger.cut(kept_from, summary, kept);
+    }
+
+    /// The entries themselves.
+    pub fn branch(&self) -> &Branch {
+        &self.branch
+    }
+
+    /// The position after the last.
+    pub fn end(&self) -> Position {
+        self.branch.end()
+    }
+
+    /// The size of the context.
+    pub fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    /// What the person has asked for.
+    pub fn control(&self) -> &Control {
+        &self.control
+    }
+
+    /// The decisions that are in effect, but whose entries are still to be written.
+    pub fn pending(&self) -> &[Decision] {
+        &self.pending
+    }
+
+    /// Whether the provider keeps a compaction of its own, which any change to the context would spoil.
+    pub fn has_provider_checkpoint(&self) -> bool {
+        self.has_provider_checkpoint
+    }
+
+    pub(crate) fn revisions(&self) -> u64 {
+        self.revisions
+    }
+
+    fn original(&self, position: Position) -> Option<&Message> {
+        self.branch.at(position)?.message()
+    }
+
+    /// What the model was allowed to see at `position`: the original, unless another party changed it.
+    pub fn visible(&self, position: Position) -> Option<&Message> {
+        let original = self.original(position).filter(|message| message.is_sent())?;
+        self.items[position.index()].theirs.as_ref().map_or(Some(original), |edited| edited.as_deref())
+    }
+
+    /// What the model is sent at `position`, our own edits included, unless a cut has passed it.
+    pub fn sent(&self, position: Position) -> Option<&Message> {
+        let visible = self.visible(position)?;
+        Some(self.items[position.index()].ours.as_deref().unwrap_or(visible))
+    }
+
+    /// Whether anyone has edited the entry at `position`.
+    pub(crate) fn is_edited(&self, position: Position) -> bool {
+        self.items.get(position.index()).is_some_and(|item| item.ours.is_some() || item.theirs.is_some())
+    }
+
+    /// Whether the model is sent less of `position` than it was allowed to see.
+    pub fn is_pruned(&self, position: Position) -> bool {
+        let ours = self.items.get(position.index()).and_then(|item| item.ours.as_deref());
+        ours.zip(self.visible(position)).is_some_and(|(ours, visible)| ours.prose() != visible.prose())
+    }
+
+    /// The estimated size of `position`, as it is sent.
+    pub fn tokens(&self, position: Position) -> Tokens {
+        self.items.get(position.index()).map_or(Tokens(0), |item| item.tokens)
+    }
+
+    pub(crate) fn tokens_between(&self, start: Position, end: Position) -> Tokens {
+        start.until(end).map(|position| self.tokens(position)).sum()
+    }
+
+    /// For a result, the reply that made its call.
+    pub fn call_at(&self, position: Position) -> Option<Position> {
+        self.items.get(position.index())?.call_at
+    }
+
+    /// The calls that the entry at `position` completes: a tool's own, after those that it made to others.
+    pub fn acts(&self, position: Position) -> Vec<Act<'_>> {
+        let Some(message) = self.visible(position) else { return Vec::new() };
+        let call_at = self.call_at(position).unwrap_or(position);
+        let act = |call, failed, output| act(call, call_at, position, failed, output);
+        match &message.role {
+            Role::ToolResult(result) => {
+                let call = self
+                    .visible(call_at)
+                    .and_then(|reply| reply.calls().find(|call| call.id == result.call_id));
+                let Some(call) = call else { return Vec::new() };
+                let output = message.prose();
+                let failed = result.is_error || reports_failure(&output);
+                let nested =
+                    result.nested.iter().map(|each| act(&each.call, !each.succeeded, Cow::Borrowed("")));
+                nested.chain([act(call, failed, output)]).collect()
+            }
+            Role::Shell(shell) => vec![Act {
+                tool: "!",
+                arguments: &Value::Null,
+                call_at,
+                result_at: position,
+                failed: shell.failed,
+                output: message.prose(),
+                effect: Effect::Run(&shell.command),
+            }],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The hash of everything on the branch that a decision can depend on, as `store-format/records.md`
+    /// specifies it.
+    pub fn prefix_hash(&mut self) -> ContentHash {
+        let (mut hash, hashed) = self.prefix;
+        for slot in &self.branch.slots()[hashed..] {
+            let counts = match &slot.entry.body {
+                Body::Custom { custom_type, .. } => custom_type == CUSTOM_TYPE,
+                Body::Name(_) | Body::Other(_) => false,
+                _ => true,
+            };
+            if counts {
+                let refers_to = u64::from(slot.refers_to.map_or(0, Position::number));
+                hash = ContentHash::of(&[&hash.0, &slot.entry.content_hash().0, &refers_to.to_le_bytes()]);
+            }
+        }
+        self.prefix = (hash, self.branch.slots().len());
+        hash
+    }
+}
+
+fn act<'a>(
+    call: &'a ToolCall,
+    call_at: Position,
+    result_at: Position,
+    failed: bool,
+    output: Cow<'a, str>,
+) -> Act<'a> {
+    Act {
+        tool: &call.name,
+        arguments: &call.arguments,
+        call_at,
+        result_at,
+        failed,
+        output,
+        effect: Effect::of(call),
+    }
+}
+
+/// Some hosts report a failure in the result's text alone.
+fn reports_failure(output: &str) -> bool {
+    let last_line = &output[memchr::memrchr(b'\n', output.as_bytes()).map_or(0, |at| at + 1)..];
+    let status = last_line.trim_start_matches('(').strip_prefix(EXIT_NOTE);
+    let first_field =
+        output.strip_prefix('{').map(str::trim_start).and_then(|rest| rest.strip_prefix("\"status\":"));
+    status.is_some_and(|status| !status.starts_with(" 0"))
+        || first_field.is_some_and(|value| value.trim_start().starts_with("\"error\""))
+}
+
+/// Whether `value` holds a provider's own compaction: OpenAI's encrypted item, or a record that says so.
+fn is_checkpoint(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(is_checkpoint),
+        Value::Object(fields) => {
+            let says = |words: &[&str]| {
+                let mut labels =
+                    ["type", "kind", "strategy"].iter().filter_map(|key| fields.get(*key)?.as_str());
+                labels.any(|label| label.contains("compact") && words.iter().any(|word| label.contains(word)))
+            };
+            says(&["native", "codex"])
+                || (fields.contains_key("encrypted_content") && says(&["compaction"]))
+                || fields.values().any(is_checkpoint)
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,203 @@
+//! `[Dialogue]`: what the person and the agent said, word for word and in order.
+
+use std::collections::BTreeMap;
+
+use pifold_session::{Position, Role, width};
+
+use super::goal::fit_prompt;
+use super::page::Page;
+use super::section::{Section, Step, View};
+use crate::text::{clip, prompt, quote};
+
+/// Enough characters of a prompt to recognise it by.
+const OPENING_CHARS: usize = 84;
+const PROMPT_WIDTH: usize = 1200;
+const REPLY_OPENING_WIDTH: usize = 200;
+const GAP_NOTE: &str = "(Entries between these numbers are not shown.)";
+
+#[derive(Debug, Default)]
+pub struct Dialogue {
+    prompts: Vec<Position>,
+    /// Replies with words in them, and what extensions and branch summaries said.
+    replies: Vec<Position>,
+    /// Those of the replies that end a run, and so report on it.
+    closings: Vec<Position>,
+}
+
+impl Section for Dialogue {
+    fn heading(&self) -> &'static str {
+        "Dialogue"
+    }
+
+    fn step(&mut self, step: &Step) {
+        match step.message.role {
+            Role::User => self.prompts.push(step.position),
+            Role::ToolResult(_) | Role::Shell(_) => {}
+            _ if step.message.texts().all(|text| text.trim().is_empty()) => {}
+            _ => {
+                self.replies.push(step.position);
+                self.closings.extend(step.message.calls().next().is_none().then_some(step.position));
+            }
+        }
+    }
+
+    /// Room for the opening of every prompt.
+    fn claim(&self, view: &View) -> usize {
+        let room = view.budget.width();
+        let mut script = Script { view, room, texts: BTreeMap::new() };
+        script.open_prompts(view.before_cut(&self.prompts, |&at| at));
+        room - script.room + GAP_NOTE.len() + 2 * REPLY_OPENING_WIDTH
+    }
+
+    fn render(&self, view: &View, page: &mut Page) {
+        let [prompts, replies, closings] =
+            [&self.prompts, &self.replies, &self.closings].map(|list| view.before_cut(list, |&at| at));
+        let room = page.room().saturating_sub(GAP_NOTE.len());
+        let mut script = Script { view, room, texts: BTreeMap::new() };
+
+        // Room goes out in this order, newest first at each step. So the oldest replies are the first to be
+        // clipped, and then the oldest prompts.
+        script.widen(&replies[replies.len().saturating_sub(1)..], REPLY_OPENING_WIDTH.min(room / 8));
+        if !view.params.focus.is_empty() {
+            script.widen_focus(prompts.iter().chain(replies).copied(), room / 2);
+        }
+        script.open_prompts(prompts);
+        script.widen(&closings[closings.len().saturating_sub(1)..], script.room / 3);
+        script.widen(prompts, PROMPT_WIDTH);
+        script.widen(&closings[closings.len().saturating_sub(3)..], script.room / 4);
+        script.widen(closings, REPLY_OPENING_WIDTH);
+        script.widen(prompts, usize::MAX);
+        script.widen(replies, usize::MAX);
+
+        if !script.texts.is_empty() && script.texts.len() < prompts.len() + replies.len() {
+            page.add(GAP_NOTE);
+        }
+        let mut previous_day = "";
+        for (&at, text) in &script.texts {
+            page.add(&format!("{}{text}", label(view, at, previous_day)));
+            if prompts.binary_search(&at).is_ok() {
+                previous_day = day(view, at);
+            }
+        }
+    }
+}
+
+/// The lines chosen so far, and the room that is left.
+struct Script<'a> {
+    view: &'a View<'a>,
+    room: usize,
+    texts: BTreeMap<Position, String>,
+}
+
+impl Script<'_> {
+    fn open_prompts(&mut self, prompts: &[Position]) {
+        for (index, &at) in prompts.iter().enumerate().rev() {
+            let text =
+                if self.is_in_goal(at) { "(see Goal)".to_owned() } else { opening(&self.view.said(at)) };
+            // A date is written only where it changes. The oldest line shown has one too, which is paid for
+            // by the newest here.
+            let previous = index.checked_sub(1).filter(|_| index + 1 < prompts.len());
+            let previous_day = previous.map_or("", |previous| day(self.view, prompts[previous]));
+            if !self.set(at, text, previous_day) {
+                return;
+            }
+        }
+    }
+
+    fn is_in_goal(&self, at: Position) -> bool {
+        let pointer = self.view.pointer(at);
+        let said = || quote::block(&self.view.said(at));
+        let goal = self.view.shown.split("\n[").next().unwrap_or_default();
+        let mut records = goal.split('\n').filter_map(|line| line.strip_prefix(&pointer));
+        records.any(|rest| rest.starts_with(' ')) && goal.contains(&format!(": {}\n", said()))
+    }
+
+    /// Lets each of `positions`, newest first, grow to `limit`, until the room runs out.
+    fn widen(&mut self, positions: &[Position], limit: usize) {
+        const WORTH_SHOWING: usize = 24;
+        for &at in positions.iter().rev() {
+            let cost = self.texts.get(&at).map_or(0, |text| width(text));
+            let label = if self.texts.contains_key(&at) { 0 } else { width(&label(self.view, at, "")) + 1 };
+            let available = (self.room + cost).saturating_sub(label);
+            if available < cost + WORTH_SHOWING {
+                return;
+            }
+            let is_prompt = self.view.history.visible(at).is_some_and(|message| message.role == Role::User);
+            let (said, room) = (self.view.said(at), limit.min(available));
+            if room > cost && !(is_prompt && self.is_in_goal(at)) {
+                let text = if is_prompt { fit_prompt(&said, room) } else { fit_reply(&said, room) };
+                self.set(at, text, "");
+            }
+        }
+    }
+
+    fn widen_focus(&mut self, positions: impl Iterator<Item = Position>, share: usize) {
+        let mut in_focus: Vec<_> =
+            positions.filter(|&at| self.view.is_in_focus(&self.view.said(at))).collect();
+        in_focus.sort_unstable();
+        let withheld = self.room.saturating_sub(share);
+        self.room -= withheld;
+        self.widen(&in_focus, PROMPT_WIDTH);
+        self.room += withheld;
+    }
+
+    /// Shows `text` at `at`, unless more is shown there already. False if it does not fit.
+    fn set(&mut self, at: Position, text: String, previous_day: &str) -> bool {
+        let cost = match self.texts.get(&at) {
+            Some(old) if width(old) >= width(&text) => return true,
+            Some(old) => width(&text) - width(old),
+            None => width(&label(self.view, at, previous_day)) + width(&text) + 1,
+        };
+        let Some(room) = self.room.checked_sub(cost) else { return false };
+        self.room = room;
+        self.texts.insert(at, text);
+        true
+    }
+}
+
+/// The start of a prompt and, if that was pasted, the person's words at its end.
+fn opening(said: &str) -> String {
+    let start = &said[..said.char_indices().nth(OPENING_CHARS).map_or(said.len(), |(at, _)| at)];
+    let room = width(start).max(OPENING_CHARS);
+    match prompt::stretches(said)[..] {
+        [prompt::Stretch::Paste { .. }, .., prompt::Stretch::Own(last)] => {
+            format!("{} {}", quote::line(said, room), quote::line(last, room))
+        }
+        [] => "(no text)".to_owned(),
+        _ => quote::line(said, room),
+    }
+}
+
+fn fit_reply(said: &str, room: usize) -> String {
+    if room <= REPLY_OPENING_WIDTH {
+        return quote::line(said, room);
+    }
+    clip::head_and_tail(&quote::block(said.trim_start()), room, " […] ").into_owned()
+}
+
+/// The `2026-10-30` and the `14:00` of an entry.
+fn time<'a>(view: &View<'a>, at: Position) -> Option<(&'a str, &'a str)> {
+    let timestamp = &view.history.branch().at(at)?.timestamp;
+    let minute = timestamp.get(..16).filter(|_| timestamp.ends_with('Z'))?;
+    minute
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"-:T".contains(&byte))
+        .then(|| minute.split_once('T'))?
+}
+
+fn day<'a>(view: &View<'a>, at: Position) -> &'a str {
+    time(view, at).map_or("", |(day, _)| day)
+}
+
+/// Such as `#52 user 2026-10-30T14:00Z: `. The date is left out while it stays the same.
+fn label(view: &View, at: Position, previous_day: &str) -> String {
+    let pointer = view.pointer(at);
+    match (view.history.visible(at).map(|message| &message.role), time(view, at)) {
+        (Some(Role::User), Some((day, minute))) if previous_day == day => {
+            format!("{pointer} user {minute}: ")
+        }
+        (Some(Role::User), Some((day, minute))) => format!("{pointer} user {day}T{minute}Z: "),
+        (Some(Role::Extension(kind)), _) => format!("{pointer} extension {}: ", quote::line(kind, 40)),
+        (role, _) => format!("{pointer} {}: ", role.map_or("", Role::name)),
+    }
+}

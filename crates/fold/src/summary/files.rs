@@ -1,0 +1,163 @@
+//! `[Files]`: the files that were edited, created and read, newest first, grouped by folder.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use pifold_session::{Position, width};
+
+use super::page::Page;
+use super::section::{Section, Step, View};
+use crate::act::{Effect, is_same_file};
+use crate::text::quote;
+
+const PATH_WIDTH: usize = 200;
+/// A common folder is written once if it is longer than this.
+const SHORTEST_ROOT: usize = 12;
+
+/// The most that was done to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FileUse {
+    /// It was written before it was ever read.
+    Created,
+    /// It was changed.
+    Edited,
+    /// It was only read.
+    Read,
+}
+
+impl FileUse {
+    /// The word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Edited => "edited",
+            Self::Read => "read",
+        }
+    }
+}
+
+/// A file that a branch touched.
+#[derive(Clone, Debug)]
+pub struct Touched {
+    /// Its path, as it was first written.
+    pub path: String,
+    /// What was done to it.
+    pub usage: FileUse,
+    /// The first call that touched it.
+    pub first: Position,
+    /// The latest: the result of a read, or the call of a change.
+    pub last: Position,
+}
+
+#[derive(Debug, Default)]
+pub struct Files {
+    /// By the file's name without folders.
+    by_name: HashMap<String, Vec<Touched>>,
+}
+
+impl Files {
+    /// Every file, newest first.
+    pub fn touched(&self) -> Vec<&Touched> {
+        let mut files: Vec<_> = self.by_name.values().flatten().collect();
+        files.sort_unstable_by_key(|file| (Reverse(file.last), &file.path));
+        files
+    }
+}
+
+impl Section for Files {
+    fn heading(&self) -> &'static str {
+        "Files"
+    }
+
+    fn step(&mut self, step: &Step) {
+        /// Bounds the search among files of one name, such as `mod.rs`.
+        const RECENT: usize = 256;
+        for act in step.acts.iter().filter(|act| !act.failed) {
+            let (usage, at) = match act.effect {
+                Effect::Write { .. } => (FileUse::Created, act.call_at),
+                Effect::Edit(_) => (FileUse::Edited, act.call_at),
+                _ => (FileUse::Read, act.result_at),
+            };
+            for path in act.effect.paths() {
+                let namesakes = self.by_name.entry(split(path).1.to_owned()).or_default();
+                match namesakes.iter_mut().rev().take(RECENT).find(|file| is_same_file(&file.path, path)) {
+                    Some(file) => {
+                        file.last = at;
+                        file.usage = file.usage.min(usage.max(FileUse::Edited));
+                    }
+                    None => namesakes.push(Touched { path: path.to_owned(), usage, first: at, last: at }),
+                }
+            }
+        }
+    }
+
+    fn render(&self, view: &View, page: &mut Page) {
+        let mut files = self.touched();
+        files.retain(|file| file.first < view.cut);
+        let total = files.len();
+        // A change is worth more than a read, but not so much that old changes freeze the list.
+        let end = view.history.end().index();
+        files.sort_by_key(|file| (end - file.last.index()) * if file.usage == FileUse::Read { 3 } else { 1 });
+        files.truncate(page.room() / 12);
+        let counts: Vec<usize> = (1..=files.len()).collect();
+        let fits = |&count: &usize| {
+            lines(view, &files[..count], total).iter().map(|line| width(line) + 1).sum::<usize>()
+                <= page.room()
+        };
+        let count = counts.partition_point(fits);
+        if count > 0 {
+            for line in lines(view, &files[..count], total) {
+                page.add(&line);
+            }
+        }
+    }
+}
+
+fn lines(view: &View, files: &[&Touched], total: usize) -> Vec<String> {
+    let root = common_root(files);
+    let mut newest_first = files.to_vec();
+    newest_first.sort_by_key(|file| Reverse(file.last));
+    let mut groups: Vec<((FileUse, &str), Vec<String>)> = Vec::new();
+    for file in newest_first {
+        let (folder, name) = split(&file.path);
+        let item = format!("{} {}", quote::line(name, PATH_WIDTH), view.pointer(file.last));
+        match groups.iter_mut().find(|(key, _)| *key == (file.usage, folder)) {
+            Some((_, items)) => items.push(item),
+            None => groups.push(((file.usage, folder), vec![item])),
+        }
+    }
+    let mut lines = Vec::from_iter(root.map(|root| format!("$ is {}", quote::line(root, PATH_WIDTH))));
+    lines.extend(groups.into_iter().map(|((usage, folder), items)| {
+        let inside_root =
+            root.and_then(|root| folder.strip_prefix(root)).filter(|rest| rest.starts_with('/'));
+        let folder =
+            quote::line(&inside_root.map_or(folder.to_owned(), |rest| format!("${rest}")), PATH_WIDTH);
+        match items.len() {
+            1 => format!("{} {folder}{}", usage.name(), items[0]),
+            _ if folder.is_empty() => format!("{} {}", usage.name(), items.join(", ")),
+            _ => format!("{} {folder}: {}", usage.name(), items.join(", ")),
+        }
+    }));
+    lines.extend((total > files.len()).then(|| format!("… {} more", total - files.len())));
+    lines
+}
+
+/// The folder that saves the most room when it is written once.
+fn common_root<'a>(files: &[&'a Touched]) -> Option<&'a str> {
+    let mut folders: Vec<&str> = files.iter().map(|file| split(&file.path).0).collect();
+    folders.sort_unstable();
+    folders.dedup();
+    let mut uses: HashMap<&str, usize> = HashMap::default();
+    for folder in folders {
+        for (slash, _) in folder.match_indices('/').filter(|(slash, _)| *slash > SHORTEST_ROOT) {
+            *uses.entry(&folder[..slash]).or_default() += 1;
+        }
+    }
+    let shared = uses.into_iter().filter(|&(_, count)| count > 1);
+    shared.max_by_key(|&(root, count)| (root.len() * (count - 1), root)).map(|(root, _)| root)
+}
+
+/// The folder, with its slash, and the name.
+fn split(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+}

@@ -1,0 +1,112 @@
+//! `[Standing instructions]`: what the person said to always or never do, or prefers.
+
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+use pifold_session::{Position, Role, char_width};
+
+use super::page::Page;
+use super::section::{Section, Step, View};
+use crate::text::prompt::{self, Stretch};
+use crate::text::quote;
+
+const SENTENCE_WIDTH: usize = 240;
+/// Words after which a new clause begins.
+const LEAD_INS: [&str; 17] = [
+    "and",
+    "but",
+    "also",
+    "please",
+    "so",
+    "just",
+    "y",
+    "pero",
+    "favor",
+    "und",
+    "aber",
+    "et",
+    "mais",
+    "и",
+    "но",
+    "пожалуйста",
+    "và",
+];
+
+struct Cues {
+    finder: AhoCorasick,
+    starts_clause: Vec<bool>,
+}
+
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    let lines = include_str!("cues.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let cues: Vec<&str> = lines.flat_map(|line| line.split('|')).collect();
+    Cues {
+        finder: AhoCorasick::new(cues.iter().map(|cue| cue.trim_start_matches('^')))
+            .expect("the cues are few"),
+        starts_clause: cues.iter().map(|cue| cue.starts_with('^')).collect(),
+    }
+});
+
+#[derive(Debug, Default)]
+pub struct Instructions {
+    sentences: Vec<(Position, String)>,
+}
+
+impl Section for Instructions {
+    fn heading(&self) -> &'static str {
+        "Standing instructions"
+    }
+
+    fn step(&mut self, step: &Step) {
+        if step.message.role != Role::User {
+            return;
+        }
+        let prose = step.message.prose();
+        for stretch in prompt::stretches(&prompt::without_skill(&prose)) {
+            let Stretch::Own(line) = stretch else { continue };
+            let instructions = sentences(line).filter(|sentence| is_instruction(sentence));
+            self.sentences.extend(instructions.map(|sentence| (step.position, sentence.to_owned())));
+        }
+    }
+
+    fn render(&self, view: &View, page: &mut Page) {
+        let mut seen = foldhash::HashSet::default();
+        let newest_first = view.before_cut(&self.sentences, |(at, _)| *at).iter().rev();
+        let distinct = newest_first.filter(|(_, sentence)| seen.insert(sentence));
+        page.add_latest(distinct.map(|(at, sentence)| {
+            format!("{} {}", view.pointer(*at), quote::line(sentence, SENTENCE_WIDTH))
+        }));
+    }
+}
+
+fn sentences(line: &str) -> impl Iterator<Item = &str> {
+    let mut previous = ' ';
+    let ends_sentence = move |character: char| {
+        let after_stop = matches!(std::mem::replace(&mut previous, character), '.' | '!' | '?');
+        (after_stop && character == ' ') || matches!(character, '。' | '！' | '？')
+    };
+    line.split_inclusive(ends_sentence).map(str::trim)
+}
+
+fn is_instruction(sentence: &str) -> bool {
+    if sentence.ends_with(['?', '？']) {
+        return false;
+    }
+    let sentence = sentence.to_lowercase().replace('’', "'");
+    // Scripts that are written without spaces, or that attach endings, have no word boundary to check.
+    let continues_word =
+        |neighbour: Option<char>| neighbour.is_some_and(|c| c.is_alphanumeric() && char_width(c) == 1);
+    CUES.finder.find_overlapping_iter(&sentence).any(|cue| {
+        let (before, after) = (&sentence[..cue.start()], &sentence[cue.end()..]);
+        let is_spaced = sentence[cue.range()].starts_with(|c| char_width(c) == 1);
+        let is_whole = !is_spaced
+            || !(continues_word(before.chars().next_back()) || continues_word(after.chars().next()));
+        is_whole && (!CUES.starts_clause[cue.pattern()] || starts_clause(before))
+    })
+}
+
+fn starts_clause(before: &str) -> bool {
+    let before = before.trim_end();
+    !before.ends_with(char::is_alphanumeric)
+        || LEAD_INS.contains(&before.rsplit(' ').next().unwrap_or(before))
+}

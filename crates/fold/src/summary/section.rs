@@ -1,0 +1,108 @@
+//! What a section of the summary is given, and what it must do.
+
+use std::borrow::Cow;
+
+use pifold_session::{Message, Position, Role, Tokens};
+
+use super::page::Page;
+use crate::act::Act;
+use crate::history::History;
+use crate::params::Params;
+use crate::text::prompt;
+
+/// One entry, as the model was allowed to see it.
+pub struct Step<'a> {
+    pub position: Position,
+    pub message: &'a Message,
+    /// The calls that this entry completes.
+    pub acts: &'a [Act<'a>],
+}
+
+/// How a summary points to an entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pointers {
+    /// `#N`, which holds on this branch.
+    ByPosition,
+    /// `@hash`, which holds on any.
+    ByHash,
+}
+
+/// Everything that rendering may depend on, beside a section's own state.
+pub struct View<'a> {
+    pub history: &'a History,
+    pub params: &'a Params,
+    /// The first entry that is kept. Sections have seen the whole branch, and report what lies before this.
+    pub cut: Position,
+    pub budget: Tokens,
+    pub pointers: Pointers,
+    /// The sections that were rendered before this one.
+    pub shown: &'a str,
+}
+
+/// A part of the summary.
+pub trait Section {
+    /// The name between the brackets.
+    fn heading(&self) -> &'static str;
+
+    /// Takes in the next entry of the branch.
+    fn step(&mut self, _step: &Step) {}
+
+    /// The width that the section asks for even when that is more than its share.
+    fn claim(&self, _view: &View) -> usize {
+        0
+    }
+
+    /// Writes the section.
+    fn render(&self, view: &View, page: &mut Page);
+}
+
+impl<'a> View<'a> {
+    pub fn pointer(&self, position: Position) -> String {
+        match (self.pointers, self.history.branch().at(position)) {
+            (Pointers::ByHash, Some(entry)) => entry.content_hash().pointer(),
+            _ => position.to_string(),
+        }
+    }
+
+    /// Those of `items`, which are in the branch's order, that lie before the cut.
+    pub fn before_cut<'i, T>(&self, items: &'i [T], position: impl Fn(&T) -> Position) -> &'i [T] {
+        &items[..items.partition_point(|item| position(item) < self.cut)]
+    }
+
+    /// What was said at `position`. A skill's text gives way to its name.
+    pub fn said(&self, position: Position) -> Cow<'a, str> {
+        let Some(message) = self.history.visible(position) else { return Cow::Borrowed("") };
+        match (message.prose(), &message.role) {
+            (Cow::Borrowed(text), Role::User) => prompt::without_skill(text),
+            (Cow::Owned(text), Role::User) => Cow::Owned(prompt::without_skill(&text).into_owned()),
+            (text, _) => text,
+        }
+    }
+
+    /// Whether `text` has one of the words that the person gave to `/compact`.
+    pub fn is_in_focus(&self, text: &str) -> bool {
+        if self.params.focus.is_empty() {
+            return false;
+        }
+        let text = text.to_lowercase();
+        let focus = self.params.focus.to_lowercase();
+        let is_telling = |word: &&str| pifold_session::width(word) > 3 && !STEERING_WORDS.contains(word);
+        focus.split(|c: char| !c.is_alphanumeric()).filter(is_telling).any(|word| text.contains(word))
+    }
+}
+
+/// Words that tell a summariser what to do, rather than what about.
+const STEERING_WORDS: [&str; 12] = [
+    "keep",
+    "focus",
+    "about",
+    "with",
+    "that",
+    "this",
+    "what",
+    "everything",
+    "details",
+    "please",
+    "only",
+    "from",
+];

@@ -1,0 +1,122 @@
+//! `[Unresolved]`: failures that no later run mended, and questions that got no answer.
+
+use pifold_session::{Position, Role};
+
+use super::page::Page;
+use super::section::{Section, Step, View};
+use crate::act::{Act, Effect};
+use crate::text::{quote, shell, trouble};
+
+/// Programs that only look or prepare. That they fail is an answer, not a problem.
+const PROBES: [&str; 24] = [
+    "cd", "echo", "grep", "egrep", "rg", "ls", "find", "fd", "cat", "head", "tail", "which", "test", "[",
+    "diff", "wc", "sleep", "true", "export", "source", "pgrep", "pkill", "kill", "stat",
+];
+const REMEMBERED: usize = 12;
+/// After so many prompts, nobody is waiting for the fix or the answer any more.
+const STALE_AFTER_PROMPTS: usize = 10;
+
+#[derive(Debug)]
+struct Failure {
+    at: Position,
+    prompts_before: usize,
+    /// What was attempted. It is mended once each of these has succeeded.
+    attempts: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Unresolved {
+    failures: Vec<Failure>,
+    prompts: usize,
+    /// The person's questions that no reply has followed.
+    unanswered: Vec<Position>,
+    /// The agent's question that no prompt has followed.
+    asked: Option<Position>,
+}
+
+impl Unresolved {
+    /// Whether the result at `position` is a failure that still stands.
+    pub fn holds(&self, position: Position) -> bool {
+        self.failures.iter().any(|failure| failure.at == position)
+    }
+
+    fn step_act(&mut self, act: &Act) {
+        if !act.failed && self.failures.is_empty() {
+            return;
+        }
+        let attempts = attempts(act);
+        self.failures.retain_mut(|failure| {
+            let before = failure.attempts.len();
+            failure.attempts.retain(|attempt| !attempts.contains(attempt));
+            // Of a chain that failed, it is not known which link did, so any link's success counts.
+            failure.attempts.len() == before
+        });
+        if act.failed && !attempts.is_empty() {
+            self.failures.push(Failure { at: act.result_at, prompts_before: self.prompts, attempts });
+            self.failures.drain(..self.failures.len().saturating_sub(REMEMBERED));
+        }
+    }
+}
+
+impl Section for Unresolved {
+    fn heading(&self) -> &'static str {
+        "Unresolved"
+    }
+
+    fn step(&mut self, step: &Step) {
+        let is_question = || step.message.prose().trim_end().ends_with(['?', '？']);
+        match step.message.role {
+            Role::User => {
+                self.prompts += 1;
+                self.failures.retain(|failure| self.prompts - failure.prompts_before <= STALE_AFTER_PROMPTS);
+                self.asked = None;
+                self.unanswered.extend(is_question().then_some(step.position));
+            }
+            Role::Assistant(_) if step.message.calls().next().is_none() => {
+                self.unanswered.clear();
+                self.asked = is_question().then_some(step.position);
+            }
+            _ => step.acts.iter().for_each(|act| self.step_act(act)),
+        }
+    }
+
+    fn render(&self, view: &View, page: &mut Page) {
+        let failures =
+            view.before_cut(&self.failures, |failure| failure.at).iter().rev().filter_map(|failure| {
+                let act = view.history.acts(failure.at).into_iter().rfind(|act| act.failed)?;
+                let cause = quote::line(trouble::cause(&act.output).unwrap_or("failed"), 140);
+                Some(format!("{} {}: {cause}", view.pointer(failure.at), act.describe(70)))
+            });
+        let questions = self.asked.iter().map(|&at| (at, "you asked"));
+        let questions =
+            questions.chain(self.unanswered.iter().rev().take(3).map(|&at| (at, "not yet answered")));
+        let questions = questions.filter(|(at, _)| *at < view.cut).map(|(at, label)| {
+            let said = view.said(at);
+            let question = said.trim_end().lines().next_back().unwrap_or_default();
+            format!("{} {label}: {}", view.pointer(at), quote::line(question, 160))
+        });
+        page.add_latest(questions.chain(failures));
+    }
+}
+
+/// What a call tried to do, loosely enough that the next try, with other flags or text, is the same.
+fn attempts(act: &Act) -> Vec<String> {
+    match &act.effect {
+        Effect::Run(command) => {
+            let invocations = shell::invocations(command);
+            let commands = invocations.iter().filter(|each| !each.is_piped).filter_map(|each| each.command());
+            let attempt = |(program, arguments): (&str, &[String])| {
+                let mut words = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-'));
+                let verb = words.find(|word| !["run", "exec"].contains(word)).unwrap_or_default();
+                let is_verb = verb.len() < 24 && verb.starts_with(char::is_alphabetic) && !verb.contains(' ');
+                format!("{program} {}", if is_verb { verb } else { "" })
+            };
+            commands.filter(|(program, _)| !PROBES.contains(program)).map(attempt).collect()
+        }
+        Effect::Read { .. } => Vec::new(),
+        Effect::Other => vec![act.tool.to_owned()],
+        change => {
+            change.paths().iter().filter_map(|path| path.rsplit('/').next()).map(str::to_owned).collect()
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Shortening text to a [`width`], never inside a character, and always with a mark.
+
+use std::borrow::Cow;
+
+use pifold_session::{char_width, width};
+
+/// Ends text that was clipped.
+pub const MARK: char = '…';
+
+/// The longest start of `text` that fits in `room`.
+pub fn prefix(text: &str, room: usize) -> &str {
+    let mut used = 0;
+    let end = text.find(|character| {
+        used += char_width(character);
+        used > room
+    });
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// The longest end of `text` that fits in `room`.
+pub fn suffix(text: &str, room: usize) -> &str {
+    let mut used = 0;
+    let first_dropped = text.char_indices().rev().find(|&(_, character)| {
+        used += char_width(character);
+        used > room
+    });
+    &text[first_dropped.map_or(0, |(at, character)| at + character.len_utf8())..]
+}
+
+/// `text` if it fits in `room`, and otherwise its start.
+pub fn head(text: &str, room: usize) -> Cow<'_, str> {
+    if prefix(text, room).len() == text.len() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("{}{MARK}", whole_words(prefix(text, room.saturating_sub(1)))))
+}
+
+/// `text` if it fits in `room`, and otherwise its start and its end around `gap`.
+pub fn head_and_tail<'a>(text: &'a str, room: usize, gap: &str) -> Cow<'a, str> {
+    let Some(kept) = room.checked_sub(width(gap)).filter(|&kept| kept >= 2 * width(gap)) else {
+        return head(text, room);
+    };
+    if prefix(text, room).len() == text.len() {
+        return Cow::Borrowed(text);
+    }
+    let start = whole_words(prefix(text, kept * 3 / 5));
+    let end = suffix(text, kept - width(start));
+    let end = end
+        .find(char::is_whitespace)
+        .filter(|&at| at < LONGEST_WORD)
+        .map_or(end, |at| end[at..].trim_start());
+    Cow::Owned(format!("{start}{gap}{end}"))
+}
+
+const LONGEST_WORD: usize = 24;
+
+/// Drops a word that a clip has cut in two, since half a name misleads.
+fn whole_words(text: &str) -> &str {
+    let last_space = text.rfind(char::is_whitespace).filter(|&at| at > 0 && text.len() - at < LONGEST_WORD);
+    last_space.map_or(text, |at| text[..at].trim_end())
+}

@@ -1,0 +1,9 @@
+//! Working with recorded text: finding names and secrets in it, clipping it, and quoting it.
+
+pub mod clip;
+pub mod names;
+pub(crate) mod prompt;
+pub(crate) mod quote;
+pub mod secrets;
+pub(crate) mod shell;
+pub(crate) mod trouble;

@@ -1,0 +1,68 @@
+//! Putting recorded text into a summary so that it cannot pass for a part of the summary.
+
+use super::{clip, secrets};
+
+/// `text` with its secrets masked and every line after the first indented. Headings and records start at
+/// the margin, so no quoted line can be taken for one.
+pub fn block(text: &str) -> String {
+    let masked = secrets::mask(text.trim_end());
+    let mut quoted = String::with_capacity(masked.len() + 16);
+    let mut starts_line = false;
+    for character in masked.chars() {
+        match character {
+            '\r' => {}
+            '\n' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
+                quoted.push('\n');
+                starts_line = true;
+            }
+            _ => {
+                if std::mem::take(&mut starts_line) {
+                    quoted.push_str("  ");
+                }
+                quoted.push(printable(character));
+            }
+        }
+    }
+    keep_wrapper_open(quoted)
+}
+
+/// The start of `text` on one line of at most `room`, with its secrets masked.
+pub fn line(text: &str, room: usize) -> String {
+    // Far enough past the clip that a secret which straddles it is still recognised.
+    let start = clip::prefix(text.trim(), room.saturating_mul(2).saturating_add(256));
+    let mut quoted = String::with_capacity(start.len());
+    for word in secrets::mask(start).split_whitespace() {
+        if !quoted.is_empty() {
+            quoted.push(' ');
+        }
+        quoted.extend(word.chars().map(printable));
+    }
+    if start.len() < text.trim().len() {
+        quoted.push(clip::MARK);
+    }
+    clip::head(&keep_wrapper_open(quoted), room).into_owned()
+}
+
+/// A control character becomes its picture, such as `␛`.
+fn printable(character: char) -> char {
+    match character {
+        '\t' => character,
+        '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\x7f'..='\u{9f}' => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    }
+}
+
+/// Pi wraps a summary in `<summary>` tags.
+fn keep_wrapper_open(mut text: String) -> String {
+    const TAG: &[u8] = b"summary";
+    let closes_wrapper = |&at: &usize| {
+        text.as_bytes().get(at + 2..at + 2 + TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))
+    };
+    let closers: Vec<usize> =
+        memchr::memmem::find_iter(text.as_bytes(), b"</").filter(closes_wrapper).collect();
+    for at in closers.into_iter().rev() {
+        text.insert(at + 1, '\\');
+    }
+    text
+}
