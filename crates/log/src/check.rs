@@ -1,0 +1,23 @@
+//! Checking the bytes that opening a log does not read.
+
+use crate::segment::{self, Segment};
+use crate::{Error, Fault, FrameId, Hash, Log};
+
+impl Log {
+    /// Checks a frame's data, and every object in it against its hash.
+    pub fn check_frame(&self, id: FrameId) -> Result<(), Error> {
+        let frame = self.unpack(id)?;
+        let is_sound = frame.places.iter().all(|(&hash, place)| Hash::of(&frame.data[place.clone()]) == hash);
+        if is_sound { Ok(()) } else { Err(self.damaged(id, Fault::Data)) }
+    }
+}
+
+impl Segment {
+    /// Checks a sealed segment against the hash in its name.
+    pub fn check_name(&self) -> Result<(), Error> {
+        if self.is_sealed() && segment::sealed_name(self.hash()?) != self.name {
+            return Err(Error::Damaged(self.damage(0, Fault::SegmentHash)));
+        }
+        Ok(())
+    }
+}

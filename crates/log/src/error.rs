@@ -1,0 +1,83 @@
+//! What can go wrong with a log.
+
+use std::io;
+
+use crate::{FORMAT_VERSION, Hash};
+
+/// Why the log could not do what was asked.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The disk refused.
+    #[error("cannot {action} log/{file}: {cause}")]
+    Io {
+        /// What was tried, such as "write".
+        action: &'static str,
+        /// The file's name in `log/`.
+        file: String,
+        /// The system's error.
+        cause: io::Error,
+    },
+    /// A later pifold wrote the store.
+    #[error(
+        "the store has format version {version}, and this pifold reads only version {FORMAT_VERSION}. \
+         Nothing was changed; upgrade pifold"
+    )]
+    TooNew {
+        /// The version that was found.
+        version: u32,
+    },
+    /// Bytes that are needed do not match their hash.
+    #[error("{0}; run `pifold repair`")]
+    Damaged(Damage),
+    /// An object that is needed is in no readable frame.
+    #[error("the log has lost the object {0}; run `pifold repair`")]
+    Missing(Hash),
+}
+
+/// A part of a file in `log/` that is not as it was written.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[error("log/{segment}, at byte {offset}: {fault}")]
+pub struct Damage {
+    /// The file's name.
+    pub segment: String,
+    /// Where the damaged part begins.
+    pub offset: u64,
+    /// What is wrong there.
+    pub fault: Fault,
+}
+
+/// The kinds of damage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Fault {
+    /// The segment does not start with a valid header.
+    #[error("the segment's header is damaged")]
+    SegmentHeader,
+    /// A sealed segment's bytes do not have the hash in its name.
+    #[error("the segment does not match its name")]
+    SegmentHash,
+    /// No valid frame starts here, though one starts later or the segment is sealed.
+    #[error("a frame's header is damaged")]
+    FrameHeader,
+    /// The frame's list of contents is unreadable.
+    #[error("a frame's index is damaged")]
+    Index,
+    /// The frame's objects are unreadable.
+    #[error("a frame's data is damaged")]
+    Data,
+    /// A note is not one that the log's owner understands.
+    #[error("a frame holds a malformed record")]
+    Note,
+    /// The open segment ends in something other than a whole frame.
+    #[error("the last write did not finish")]
+    TornTail,
+}
+
+pub(crate) trait Doing<T> {
+    fn doing(self, action: &'static str, file: &str) -> Result<T, Error>;
+}
+
+impl<T> Doing<T> for io::Result<T> {
+    fn doing(self, action: &'static str, file: &str) -> Result<T, Error> {
+        self.map_err(|cause| Error::Io { action, file: file.to_owned(), cause })
+    }
+}

@@ -1,0 +1,186 @@
+//! A frame: a header, a compressed index, and compressed data, each with a check of its own.
+
+use std::cell::RefCell;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use bincode::{Decode, Encode};
+use foldhash::{HashMap, HashSet};
+
+use crate::Hash;
+
+/// The largest object.
+pub const OBJECT_LIMIT_BYTES: usize = 64 << 20;
+pub(crate) const MAGIC: [u8; 4] = *b"PFRM";
+pub(crate) const HEADER_BYTES: usize = 60;
+/// No part of a frame is larger, packed or plain, so a damaged length cannot exhaust memory.
+const PART_LIMIT_BYTES: usize = 128 << 20;
+/// On real sessions, larger frames gain little and make every read slower.
+const FULL_BYTES: usize = 1 << 20;
+const ZSTD_LEVEL: i32 = 3;
+
+/// `value` in the one encoding that the store uses: bincode, little-endian, with integers of fixed size.
+pub fn encode(value: &impl Encode) -> Vec<u8> {
+    bincode::encode_to_vec(value, bincode::config::legacy()).expect("encoding into memory cannot fail")
+}
+
+/// The value that `bytes` hold, if they hold that and nothing more.
+pub fn decode<T: Decode<()>>(bytes: &[u8]) -> Option<T> {
+    let config = bincode::config::legacy().with_limit::<PART_LIMIT_BYTES>();
+    let (value, used) = bincode::decode_from_slice(bytes, config).ok()?;
+    (used == bytes.len()).then_some(value)
+}
+
+/// What a frame holds.
+#[derive(Debug, Default, Encode, Decode)]
+pub struct Index {
+    /// The objects, in the order of the data. They stand together so that zstd can match them with the same
+    /// run of hashes in a note.
+    pub hashes: Vec<Hash>,
+    /// The length of each.
+    pub lengths: Vec<u32>,
+    /// The notes.
+    pub notes: Vec<Vec<u8>>,
+}
+
+/// Where one compressed part of a frame is, and what it should be.
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub(crate) struct Part {
+    pub packed_bytes: u32,
+    pub plain_bytes: u32,
+    check: [u8; 16],
+}
+
+impl Part {
+    fn pack(plain: &[u8]) -> (Self, Vec<u8>) {
+        thread_local! {
+            static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> =
+                RefCell::new(zstd::bulk::Compressor::new(ZSTD_LEVEL).expect("the level is valid"));
+        }
+        let packed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(plain)).expect("zstd accepts any bytes");
+        let check = Hash::of(&packed).short();
+        (Self { packed_bytes: packed.len() as u32, plain_bytes: plain.len() as u32, check }, packed)
+    }
+
+    pub fn matches(&self, packed: &[u8]) -> bool {
+        Hash::of(packed).short() == self.check
+    }
+
+    pub fn unpack(&self, packed: &[u8]) -> Option<Vec<u8>> {
+        thread_local! {
+            static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
+        }
+        let length = self.plain_bytes as usize;
+        let unpack = || DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(packed, length)).ok();
+        self.matches(packed).then(unpack)?.filter(|plain| plain.len() == length)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Encode, Decode)]
+pub(crate) struct Header {
+    magic: [u8; 4],
+    pub index: Part,
+    pub data: Part,
+}
+
+impl Header {
+    /// The check covers the frame's offset, so that a frame is valid only where it was written.
+    fn check(fields: &[u8], offset: u64) -> [u8; 8] {
+        Hash::of(&[fields, &offset.to_le_bytes()].concat()).short()
+    }
+
+    pub fn parse(bytes: &[u8], offset: u64) -> Option<Self> {
+        let (fields, check) = bytes.get(..HEADER_BYTES)?.split_last_chunk()?;
+        let header: Self = (*check == Self::check(fields, offset)).then(|| decode(fields))??;
+        let sizes = [header.index, header.data].map(|part| part.packed_bytes.max(part.plain_bytes) as usize);
+        (header.magic == MAGIC && sizes.iter().all(|&size| size <= PART_LIMIT_BYTES)).then_some(header)
+    }
+
+    pub fn frame_bytes(&self) -> u64 {
+        HEADER_BYTES as u64 + u64::from(self.index.packed_bytes) + u64::from(self.data.packed_bytes)
+    }
+
+    pub fn unpack_index(&self, packed: &[u8]) -> Option<Index> {
+        let index: Index = decode(&self.index.unpack(packed)?)?;
+        let total: u64 = index.lengths.iter().copied().map(u64::from).sum();
+        (index.hashes.len() == index.lengths.len() && total == u64::from(self.data.plain_bytes))
+            .then_some(index)
+    }
+}
+
+/// A frame that is being put together.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub(crate) index: Index,
+    data: Vec<u8>,
+    known: HashSet<Hash>,
+}
+
+impl Draft {
+    /// Adds an object of at most [`OBJECT_LIMIT_BYTES`], unless the draft has it.
+    pub fn put(&mut self, hash: Hash, bytes: &[u8]) {
+        assert!(bytes.len() <= OBJECT_LIMIT_BYTES, "the caller splits what is larger");
+        if self.known.insert(hash) {
+            self.index.hashes.push(hash);
+            self.index.lengths.push(bytes.len() as u32);
+            self.data.extend_from_slice(bytes);
+        }
+    }
+
+    /// Adds a note.
+    pub fn note(&mut self, bytes: Vec<u8>) {
+        self.index.notes.push(bytes);
+    }
+
+    /// How many more bytes of objects make it large enough to be written.
+    pub fn room(&self) -> usize {
+        FULL_BYTES.saturating_sub(self.data.len())
+    }
+
+    /// Whether there is nothing to write.
+    pub fn is_empty(&self) -> bool {
+        self.index.hashes.is_empty() && self.index.notes.is_empty()
+    }
+
+    /// The frame's bytes, for the place `offset` in a segment.
+    pub(crate) fn pack(&self, offset: u64) -> (Header, Vec<u8>) {
+        let (index, packed_index) = Part::pack(&encode(&self.index));
+        let (data, packed_data) = Part::pack(&self.data);
+        let header = Header { magic: MAGIC, index, data };
+        let fields = encode(&header);
+        (header, [&fields[..], &Header::check(&fields, offset), &packed_index, &packed_data].concat())
+    }
+}
+
+/// The objects of a frame, decompressed.
+#[derive(Debug)]
+pub(crate) struct Unpacked {
+    pub data: Vec<u8>,
+    pub places: HashMap<Hash, Range<usize>>,
+}
+
+impl Unpacked {
+    pub fn new(index: &Index, data: Vec<u8>) -> Self {
+        let mut end = 0;
+        let places = index.hashes.iter().zip(&index.lengths).map(|(&hash, &length)| {
+            end += length as usize;
+            (hash, end - length as usize..end)
+        });
+        Self { places: places.collect(), data }
+    }
+}
+
+/// The bytes of one object.
+#[derive(Debug)]
+pub struct Object {
+    pub(crate) frame: Arc<Unpacked>,
+    pub(crate) place: Range<usize>,
+}
+
+impl Deref for Object {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.frame.data[self.place.clone()]
+    }
+}

@@ -1,0 +1,34 @@
+//! Bytes by hash, in zstd frames: append-only and crash-safe. `store-format/` specifies the files.
+//!
+//! A frame holds *objects*, which are found by their hash, and *notes*, which mean nothing to this crate and
+//! are all handed over when the log is opened.
+//!
+//! ```
+//! use pifold_log::{Draft, Folder, Hash, Log};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let mut log = Log::open(Folder::at(folder.path()), &mut |_, _| true)?;
+//! let mut draft = Draft::default();
+//! draft.put(Hash::of(b"a line\n"), b"a line\n");
+//! log.append(&draft)?;
+//! assert_eq!(&*log.get(Hash::of(b"a line\n"))?, b"a line\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cache;
+mod check;
+mod disk;
+mod error;
+mod frame;
+mod hash;
+mod log;
+mod segment;
+mod write;
+
+pub use disk::{Disk, Folder, Source};
+pub use error::{Damage, Error, Fault};
+pub use frame::{Draft, Index, OBJECT_LIMIT_BYTES, Object, decode, encode};
+pub use hash::Hash;
+pub use log::{FrameId, Log, NoteId};
+pub use segment::{FORMAT_VERSION, Segment};
+pub use write::Rewrite;

@@ -1,0 +1,210 @@
+//! Opening a log, and reading from it. Nothing here writes.
+
+use std::io::ErrorKind;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::cache::Cache;
+use crate::error::Doing;
+use crate::frame::{self, Header, Unpacked};
+use crate::segment::{self, Segment};
+use crate::{Damage, Disk, Error, Fault, Hash, Index, Object};
+
+/// A frame of an open log. It means nothing once the log is opened again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FrameId(u32);
+
+/// A note of an open log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NoteId {
+    /// The frame that holds it.
+    pub frame: FrameId,
+    /// Its place among that frame's notes.
+    pub index: usize,
+}
+
+pub(crate) struct Frame {
+    pub segment: usize,
+    pub offset: u64,
+    pub header: Header,
+}
+
+impl Frame {
+    pub fn data_offset(&self) -> u64 {
+        self.offset + frame::HEADER_BYTES as u64 + u64::from(self.header.index.packed_bytes)
+    }
+}
+
+/// The log, as it stood when it was opened, plus what was appended through this value.
+pub struct Log {
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(crate) segments: Vec<Segment>,
+    pub(crate) frames: Vec<Frame>,
+    pub(crate) damage: Vec<Damage>,
+    /// By the first half of the hash, which halves the memory.
+    homes: HashMap<[u8; 16], FrameId>,
+    indexes: Cache<Index>,
+    unpacked: Cache<Unpacked>,
+}
+
+impl Log {
+    /// Reads every frame's index, and hands each note to `take_note`, which says whether it is well-formed.
+    /// Damage is no error: see [`Log::damage`]. Another process may be writing meanwhile.
+    pub fn open(
+        disk: Arc<dyn Disk>,
+        take_note: &mut dyn FnMut(NoteId, &[u8]) -> bool,
+    ) -> Result<Self, Error> {
+        let mut log = Self {
+            segments: open_segments(&*disk)?,
+            disk,
+            frames: Vec::new(),
+            damage: Vec::new(),
+            homes: HashMap::default(),
+            indexes: Cache::default(),
+            unpacked: Cache::default(),
+        };
+        for segment in 0..log.segments.len() {
+            let frames = log.segments[segment].scan(&mut log.damage)?;
+            let last = frames.last().map(|&(offset, _)| offset);
+            for (offset, header) in frames {
+                let may_be_torn = !log.segments[segment].is_sealed() && Some(offset) == last;
+                log.load(Frame { segment, offset, header }, may_be_torn, take_note)?;
+            }
+        }
+        log.damage.sort();
+        Ok(log)
+    }
+
+    fn load(
+        &mut self,
+        frame: Frame,
+        may_be_torn: bool,
+        take_note: &mut dyn FnMut(NoteId, &[u8]) -> bool,
+    ) -> Result<(), Error> {
+        let segment = &self.segments[frame.segment];
+        // Only the last write can be torn, so only there is the data checked before it is trusted.
+        let is_last_write = may_be_torn && frame.offset + frame.header.frame_bytes() == segment.bytes;
+        let data_is_torn = is_last_write && !frame.header.data.matches(&self.packed_data(&frame)?);
+        let Some(index) = self.read_index(&frame)?.filter(|_| !data_is_torn) else {
+            let fault = if is_last_write { Fault::TornTail } else { Fault::Index };
+            self.damage.push(segment.damage(frame.offset, fault));
+            return Ok(());
+        };
+        let malformed = segment.damage(frame.offset, Fault::Note);
+        let id = self.add(frame, &index);
+        for (index, note) in index.notes.iter().enumerate() {
+            if !take_note(NoteId { frame: id, index }, note) {
+                self.damage.push(malformed.clone());
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add(&mut self, frame: Frame, index: &Index) -> FrameId {
+        let id = FrameId(self.frames.len() as u32);
+        self.segments[frame.segment].frames.push(id);
+        self.frames.push(frame);
+        self.homes.extend(index.hashes.iter().map(|hash| (hash.short(), id)));
+        id
+    }
+
+    /// The files of the log.
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
+    }
+
+    /// The damage that showed on opening. A frame's data is checked only when it is read.
+    pub fn damage(&self) -> &[Damage] {
+        &self.damage
+    }
+
+    /// The disk, with which to open the log again.
+    pub fn disk(&self) -> Arc<dyn Disk> {
+        self.disk.clone()
+    }
+
+    /// A frame that holds the object `hash`.
+    pub fn home(&self, hash: Hash) -> Option<FrameId> {
+        self.homes.get(&hash.short()).copied()
+    }
+
+    /// The size of a frame's index and objects, decompressed.
+    pub fn plain_bytes(&self, frame: FrameId) -> u64 {
+        let header = self.frame(frame).header;
+        u64::from(header.index.plain_bytes) + u64::from(header.data.plain_bytes)
+    }
+
+    /// The object `hash`.
+    pub fn get(&self, hash: Hash) -> Result<Object, Error> {
+        self.get_from(self.home(hash).ok_or(Error::Missing(hash))?, hash)
+    }
+
+    /// The object `hash`, from the copy in `frame`.
+    pub fn get_from(&self, frame: FrameId, hash: Hash) -> Result<Object, Error> {
+        let frame = self.unpacked.get(frame, || self.unpack(frame))?;
+        let place = frame.places.get(&hash).ok_or(Error::Missing(hash))?.clone();
+        Ok(Object { frame, place })
+    }
+
+    /// What a frame holds.
+    pub fn index(&self, id: FrameId) -> Result<Arc<Index>, Error> {
+        self.indexes
+            .get(id, || self.read_index(self.frame(id))?.ok_or_else(|| self.damaged(id, Fault::Index)))
+    }
+
+    pub(crate) fn unpack(&self, id: FrameId) -> Result<Unpacked, Error> {
+        let frame = self.frame(id);
+        let data = frame.header.data.unpack(&self.packed_data(frame)?);
+        Ok(Unpacked::new(&*self.index(id)?, data.ok_or_else(|| self.damaged(id, Fault::Data))?))
+    }
+
+    fn frame(&self, id: FrameId) -> &Frame {
+        &self.frames[id.0 as usize]
+    }
+
+    pub(crate) fn damaged(&self, id: FrameId, fault: Fault) -> Error {
+        let frame = self.frame(id);
+        Error::Damaged(self.segments[frame.segment].damage(frame.offset, fault))
+    }
+
+    fn read_index(&self, frame: &Frame) -> Result<Option<Index>, Error> {
+        let offset = frame.offset + frame::HEADER_BYTES as u64;
+        let packed = self.segments[frame.segment].read(offset, frame.header.index.packed_bytes as usize)?;
+        Ok(frame.header.unpack_index(&packed))
+    }
+
+    fn packed_data(&self, frame: &Frame) -> Result<Vec<u8>, Error> {
+        self.segments[frame.segment].read(frame.data_offset(), frame.header.data.packed_bytes as usize)
+    }
+}
+
+/// Opens a consistent set of segments, the open one last. A writer may seal or repack meanwhile, so the set
+/// counts only if the folder lists the same names before and after.
+fn open_segments(disk: &dyn Disk) -> Result<Vec<Segment>, Error> {
+    const ATTEMPTS: usize = 100;
+    let list = || -> Result<Vec<String>, Error> {
+        let mut names = disk.list().doing("list", "")?;
+        names.retain(|name| segment::is_segment(name));
+        names.sort();
+        Ok(names)
+    };
+    let open = |name: &String| {
+        let source = disk.open(name).doing("open", name)?;
+        Ok(Segment {
+            name: name.clone(),
+            bytes: source.length().doing("read", name)?,
+            frames: Vec::new(),
+            source,
+        })
+    };
+    for _ in 1..ATTEMPTS {
+        let names = list()?;
+        match names.iter().map(open).collect() {
+            Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::NotFound => {}
+            Ok(_) if list()? != names => {}
+            segments => return segments,
+        }
+    }
+    list()?.iter().map(open).collect()
+}

@@ -1,0 +1,39 @@
+//! Keeps session files in the log: taking them in, and giving their exact bytes back.
+//!
+//! [`Archive`] reads, and needs nothing but `log/`. [`Store`] writes, and there is one at a time.
+//!
+//! ```
+//! use pifold_store::{Archive, Store};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (path, text) = (folder.path().join("a.jsonl"), pifold_generate::Recipe::new(1).text());
+//! std::fs::write(&path, &text)?;
+//! Store::open(&folder.path().join("store"))?.take(&path)?;
+//!
+//! let archive = Archive::open(&folder.path().join("store"))?;
+//! let mut exported = Vec::new();
+//! archive.export(archive.files().next().unwrap(), None, &mut exported)?;
+//! assert_eq!(exported, text.as_bytes());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod about;
+mod archive;
+mod catalog;
+mod error;
+mod intake;
+mod manifest;
+mod record;
+mod repack;
+mod source;
+mod store;
+
+pub use about::About;
+pub use archive::{Archive, Piece};
+pub use error::Error;
+pub use intake::Staged;
+pub use manifest::{Generation, StoredFile};
+pub use pifold_log::{FORMAT_VERSION, Hash};
+pub use record::{FileId, Mark, State};
+pub use source::Stat;
+pub use store::Store;

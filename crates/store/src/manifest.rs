@@ -1,0 +1,159 @@
+//! The state that the records add up to.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use pifold_log::{Hash, NoteId};
+use pifold_session::SessionId;
+
+use crate::record::{Record, Span, Status, Tail};
+use crate::{FileId, Mark, State};
+
+/// A session file, as the store knows it.
+#[derive(Clone, Debug)]
+pub struct StoredFile {
+    pub(crate) status: Status,
+    pub(crate) generations: BTreeMap<u32, Generation>,
+}
+
+/// A file's content from one rewrite to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Generation {
+    /// From 1.
+    pub number: u32,
+    /// The end of its last whole piece.
+    pub end: Mark,
+    pub(crate) tail: Option<Tail>,
+    /// By their first piece.
+    pub(crate) spans: Vec<SpanPlace>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SpanPlace {
+    pub pieces: std::ops::Range<u64>,
+    pub note: NoteId,
+}
+
+impl StoredFile {
+    /// Its lasting name.
+    pub fn id(&self) -> FileId {
+        self.status.file
+    }
+
+    /// Where it is, or last was.
+    pub fn path(&self) -> &Path {
+        Path::new(OsStr::from_bytes(&self.status.path))
+    }
+
+    /// The id in its header.
+    pub fn session(&self) -> SessionId {
+        SessionId(self.status.session.clone())
+    }
+
+    /// What has become of it.
+    pub fn state(&self) -> State {
+        self.status.state
+    }
+
+    /// Its generations, oldest first.
+    pub fn generations(&self) -> impl DoubleEndedIterator<Item = &Generation> {
+        self.generations.values()
+    }
+
+    /// Its content now.
+    pub fn latest(&self) -> &Generation {
+        static NONE: Generation = Generation {
+            number: 0,
+            end: Mark { pieces: 0, bytes: 0, head: Hash([0; 32]) },
+            tail: None,
+            spans: Vec::new(),
+        };
+        self.generations().next_back().unwrap_or(&NONE)
+    }
+
+    pub(crate) fn is_kept(&self) -> bool {
+        self.state() < State::Forgetting
+    }
+
+    /// The next status of this file.
+    pub(crate) fn revised(&self, state: State, path: &Path) -> Status {
+        let path = path.as_os_str().as_bytes().to_vec();
+        Status { revision: self.status.revision + 1, state, path, ..self.status.clone() }
+    }
+}
+
+impl Generation {
+    /// Its length.
+    pub fn bytes(&self) -> u64 {
+        self.end.bytes.saturating_add(self.tail.map_or(0, |tail| tail.bytes))
+    }
+
+    /// Its lines, an unfinished last one included.
+    pub fn lines(&self) -> u64 {
+        self.end.pieces + u64::from(self.tail.is_some())
+    }
+
+    fn add(&mut self, span: &Span, note: NoteId) {
+        if span.length() > self.bytes() {
+            (self.end, self.tail) = (span.end, span.tail);
+        }
+        let at = self.spans.partition_point(|place| place.pieces.start <= span.start.pieces);
+        self.spans.insert(at, SpanPlace { pieces: span.start.pieces..span.end.pieces, note });
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Manifest {
+    pub files: BTreeMap<FileId, StoredFile>,
+    present: HashMap<PathBuf, FileId>,
+}
+
+impl Manifest {
+    pub fn apply(&mut self, record: &Record, note: NoteId) {
+        let (Record::Status(Status { file: id, .. }) | Record::Span(Span { file: id, .. })) = *record;
+        let file = self.files.entry(id).or_insert_with(|| StoredFile {
+            status: Status {
+                file: id,
+                revision: 0,
+                state: State::Deleted,
+                path: Vec::new(),
+                session: String::new(),
+            },
+            generations: BTreeMap::new(),
+        });
+        match record {
+            Record::Status(status) if *status > file.status => {
+                if self.present.get(file.path()) == Some(&id) {
+                    self.present.remove(file.path());
+                }
+                file.status = status.clone();
+                if status.state == State::Present {
+                    self.present.insert(file.path().to_owned(), id);
+                }
+                if !file.is_kept() {
+                    file.generations.clear();
+                }
+            }
+            Record::Span(span) if file.is_kept() => {
+                let new = || Generation { number: span.generation, ..Generation::default() };
+                file.generations.entry(span.generation).or_insert_with(new).add(span, note);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn present_at(&self, path: &Path) -> Option<&StoredFile> {
+        self.present.get(path).map(|id| &self.files[id])
+    }
+
+    /// The hash of the whole state. How the log is packed has no part in it.
+    pub fn root(&self) -> Hash {
+        self.files.values().fold(Hash::default(), |root, file| {
+            let ends: Vec<_> = file.generations().map(|each| (each.number, each.end, each.tail)).collect();
+            root.then(Hash::of(&pifold_log::encode(&(&file.status, ends))))
+        })
+    }
+}

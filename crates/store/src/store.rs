@@ -1,0 +1,159 @@
+//! The one writer of a store.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::ops::Deref;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use pifold_log::{Disk, Draft, Folder, NoteId};
+
+use crate::catalog::{Catalog, Row};
+use crate::record::Record;
+use crate::{About, Archive, Error, FileId, State, StoredFile};
+
+/// A store that is open for writing. It reads as an [`Archive`].
+pub struct Store {
+    pub(crate) archive: Archive,
+    pub(crate) catalog: Catalog,
+    pub(crate) batch: Batch,
+    /// A write failed, so memory and disk may disagree until the log is read again.
+    is_stale: bool,
+    _lock: Option<File>,
+}
+
+/// What the next commit will write, as one frame.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub draft: Draft,
+    pub records: Vec<Record>,
+    pub rows: Vec<(FileId, Row)>,
+    /// How much of the files was read for it. That is more than it holds if the log had their lines.
+    pub read_bytes: usize,
+}
+
+impl Deref for Store {
+    type Target = Archive;
+
+    fn deref(&self) -> &Archive {
+        &self.archive
+    }
+}
+
+impl Store {
+    /// Opens the store in the folder `root`, creating it if need be, and recovers from any crash.
+    pub fn open(root: &Path) -> Result<Self, Error> {
+        let lock = Self::lock(root)?;
+        // A store that is too new is refused here, before anything in it is changed.
+        let archive = Archive::on(Folder::at(root))?;
+        Self::start(archive, Catalog::open(&root.join("derived/catalog")), Some(lock))
+    }
+
+    /// Opens the log on `disk`, with no lock, and with a catalog that is not saved.
+    pub fn on(disk: Arc<dyn Disk>) -> Result<Self, Error> {
+        Self::start(Archive::on(disk)?, Catalog::default(), None)
+    }
+
+    fn lock(root: &Path) -> Result<File, Error> {
+        DirBuilder::new().recursive(true).mode(0o700).create(root).map_err(Error::folder(root))?;
+        // Locking the folder itself leaves no file behind, and cannot be undone by deleting one.
+        let folder = File::open(root).map_err(Error::folder(root))?;
+        match folder.try_lock() {
+            Ok(()) => Ok(folder),
+            Err(TryLockError::WouldBlock) => Err(Error::Busy),
+            Err(TryLockError::Error(cause)) => Err(Error::folder(root)(cause)),
+        }
+    }
+
+    fn start(mut archive: Archive, catalog: Catalog, lock: Option<File>) -> Result<Self, Error> {
+        // On a full disk, reading must still work. Recovery is tried again before the first write.
+        let is_stale = archive.log.recover().is_err();
+        let mut store = Self { archive, catalog, batch: Batch::default(), is_stale, _lock: lock };
+        store.refresh_catalog();
+        Ok(store)
+    }
+
+    /// Rebuilds each row that has not read as far as the log goes.
+    pub(crate) fn refresh_catalog(&mut self) {
+        let archive = &self.archive;
+        self.catalog.retain(|file| archive.file(file).is_some());
+        for file in archive.files() {
+            let latest = file.latest();
+            let covers = (latest.number, latest.bytes());
+            if self.catalog.get(file.id()).is_some_and(|row| row.covers == covers) {
+                continue;
+            }
+            let mut about = About::default();
+            let mut pieces = archive.pieces(file, latest, 0).flatten().peekable();
+            while let Some(piece) = pieces.next() {
+                about.absorb(&piece.bytes, pieces.peek().is_none());
+            }
+            self.catalog.set(file.id(), Row { covers, about, seen: None });
+        }
+    }
+
+    /// The particulars of a file.
+    pub fn about(&self, file: &StoredFile) -> About {
+        self.catalog.get(file.id()).map(|row| row.about.clone()).unwrap_or_default()
+    }
+
+    /// Makes what was staged durable. If this fails, none of it is stored, and it can be staged again.
+    pub fn commit(&mut self) -> Result<(), Error> {
+        let Batch { mut draft, records, rows, .. } = std::mem::take(&mut self.batch);
+        records.iter().for_each(|record| draft.note(pifold_log::encode(record)));
+        if !draft.is_empty() {
+            let frame = self.archive.log.append(&draft).inspect_err(|_| self.is_stale = true)?;
+            for (index, record) in records.iter().enumerate() {
+                self.archive.manifest.apply(record, NoteId { frame, index });
+            }
+        }
+        rows.into_iter().for_each(|(file, row)| self.catalog.set(file, row));
+        Ok(())
+    }
+
+    /// Saves the catalog, so that the next start need not rebuild any of it.
+    pub fn flush(&self) {
+        self.catalog.flush();
+    }
+
+    /// Stages the news that a file is gone from its path. Its content stays.
+    pub fn stage_deletion(&mut self, id: FileId) -> Result<(), Error> {
+        self.prepare(id)?;
+        if let Some(file) = self.archive.file(id).filter(|file| file.state() == State::Present) {
+            self.batch.records.push(Record::Status(file.revised(State::Deleted, file.path())));
+        }
+        Ok(())
+    }
+
+    /// Makes sure that what memory says of the file `id` is what the disk says.
+    pub(crate) fn prepare(&mut self, id: FileId) -> Result<(), Error> {
+        let is_about_it = |record: &Record| matches!(record, Record::Status(status) if status.file == id);
+        if self.batch.records.iter().any(is_about_it) {
+            self.commit()?;
+        }
+        self.reload_if_stale()
+    }
+
+    pub(crate) fn reload_if_stale(&mut self) -> Result<(), Error> {
+        if self.is_stale {
+            self.archive = Archive::on(self.archive.log.disk())?;
+            self.archive.log.recover()?;
+            self.is_stale = false;
+            self.refresh_catalog();
+        }
+        Ok(())
+    }
+
+    /// Runs `change`, which replaces files of the log, and then reads the log again.
+    pub(crate) fn rewriting<T>(
+        &mut self,
+        change: impl FnOnce(&Archive) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.commit()?;
+        self.reload_if_stale()?;
+        self.is_stale = true;
+        let changed = change(&self.archive)?;
+        self.reload_if_stale()?;
+        Ok(changed)
+    }
+}
