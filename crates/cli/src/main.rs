@@ -1,0 +1,3 @@
+//! Instant, repeatable compaction and search for the Pi coding agent.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The process that owns pifold's store and answers on a socket.

@@ -1,0 +1,3 @@
+//! Turns text into vectors for pifold.
+
+fn main() {}

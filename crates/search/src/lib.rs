@@ -1,0 +1,1 @@
+//! Search over session entries, by keyword and by meaning.
