@@ -1,1 +1,3 @@
 //! Search over session entries, by keyword and by meaning.
+
+pub mod meaning;

@@ -1,0 +1,1 @@
+//! Replays, compares, simulates and draws the compactions of a Pi session.
