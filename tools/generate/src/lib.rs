@@ -17,6 +17,7 @@ mod words;
 use std::io::{self, Write};
 
 pub use rewrite::{fork, to_version_1};
+pub use transcript::{Exchange, Transcript};
 
 /// What kind of session to generate.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use crate::words::{Words, capitalised};
 
 const COMMENTS: [&str; 5] = [
     "The {n} may be {a} here, so {v} it first.",
-    "A {a} {n} has no {n} yet.",
+    "The {a} {n} has no {n} yet.",
     "Callers {v} the {n} themselves when it is {a}.",
     "We {v} once for each {n}, not for each {n}.",
     "Keep this in step with the {a} {n}.",

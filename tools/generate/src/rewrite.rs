@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
+use crate::transcript::line;
+
 /// The header, and the branch that ends at the last entry.
 fn last_branch(session: &str) -> (Value, Vec<Value>) {
     let mut lines = session.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
@@ -17,7 +19,7 @@ fn last_branch(session: &str) -> (Value, Vec<Value>) {
 }
 
 fn to_file(header: Value, entries: Vec<Value>) -> String {
-    std::iter::once(header).chain(entries).map(|line| format!("{line}\n")).collect()
+    std::iter::once(header).chain(entries).map(|entry| line(&entry)).collect()
 }
 
 /// The last branch as a new session in another folder, without its labels, as `/fork` writes it.

@@ -11,10 +11,10 @@ use crate::words::{Words, capitalised};
 
 const PROJECT_FILES: usize = 24;
 const REQUESTS: [&str; 5] = [
-    "A {a} {n} makes FUNCTION fail after the second attempt. Find out why and fix it.",
+    "The {a} {n} makes FUNCTION fail after the second attempt. Find out why and fix it.",
     "FUNCTION should {v} the {n} before it touches the {n}. Can you change that?",
-    "Add a check to FUNCTION so that a {a} {n} is rejected, with a test.",
-    "Customers report that the {n} page shows a {a} {n}. I suspect FUNCTION.",
+    "Add a check to FUNCTION so that any {a} {n} is rejected, with a test.",
+    "Customers report that the {n} page shows the {a} {n}. I suspect FUNCTION.",
     "Drop the {a} {n} handling from FUNCTION, we no longer {v} those.",
 ];
 const INSTRUCTIONS: [&str; 3] = [
@@ -30,102 +30,106 @@ const PLANS: [&str; 4] = [
 ];
 const REPORTS: [&str; 3] = [
     "Done. FUNCTION used the {a} {n} before it could {v} it. It now checks the {n} first, and the tests pass.",
-    "FUNCTION now rejects a {a} {n}. I left the {n} alone, since other callers {v} it.",
+    "FUNCTION now rejects any {a} {n}. I left the {n} alone, since other callers {v} it.",
     "Fixed in FUNCTION: the {n} was {a} whenever two calls overlapped. Shall I also {v} the {n}?",
 ];
+const TEST_CASES: [&str; 3] = ["can {v} the {a} {n}", "keeps the {n} when it is {a}", "rejects any {a} {n}"];
 
-struct Story<'a> {
-    transcript: Transcript<'a>,
+struct Story {
+    transcript: Transcript,
     files: Vec<SourceFile>,
 }
 
 pub fn tell(recipe: &Recipe, out: &mut dyn Write) -> io::Result<()> {
-    let mut story = Story { transcript: Transcript::begin(Words::new(recipe.seed), out)?, files: Vec::new() };
-    story.transcript.entry(json!({"type": "model_change", "provider": "example", "modelId": "example-1"}))?;
-    let mut tasks = 0;
-    while story.transcript.entries < recipe.entries {
-        tasks += 1;
-        let suffix = if recipe.has_only_new_names { format!("_{tasks}") } else { String::new() };
-        if recipe.has_only_new_names {
+    let mut story = Story { transcript: Transcript::new(recipe.seed), files: Vec::new() };
+    story.transcript.entry(json!({"type": "model_change", "provider": "example", "modelId": "example-1"}));
+    for task in 1.. {
+        out.write_all(std::mem::take(&mut story.transcript.text).as_bytes())?;
+        if story.transcript.entries >= recipe.entries {
+            break;
+        }
+        let (suffix, files) = if recipe.has_only_new_names {
             story.files.clear();
-        }
-        while story.files.len() < PROJECT_FILES.min(if recipe.has_only_new_names { 4 } else { 3 + tasks }) {
-            story.files.push(SourceFile::new(&mut story.transcript.words, suffix.clone()));
-        }
+            (format!("_{task}"), 4)
+        } else {
+            (String::new(), PROJECT_FILES.min(3 + task))
+        };
+        story.files.resize_with(files, || SourceFile::new(&mut story.transcript.words, suffix.clone()));
         let fork_point = story.transcript.leaf.clone();
-        story.task()?;
+        story.task();
         if recipe.has_branches && story.words().one_in(12) {
             let left = std::mem::replace(&mut story.transcript.leaf, fork_point);
             let summary = story.words().phrase(&["Tried to {v} the {n} another way, and gave that up."]);
-            story.transcript.entry(json!({"type": "branch_summary", "fromId": left, "summary": summary}))?;
-            story.task()?;
+            story.transcript.entry(json!({"type": "branch_summary", "fromId": left, "summary": summary}));
+            story.task();
         }
     }
     Ok(())
 }
 
-fn bash(command: String, output: String, is_error: bool) -> Exchange {
-    Exchange { tool: "bash", arguments: json!({"command": command}), output, is_error }
-}
-
-impl Story<'_> {
+impl Story {
     fn words(&mut self) -> &mut Words {
         &mut self.transcript.words
     }
 
-    fn task(&mut self) -> io::Result<()> {
+    fn task(&mut self) {
         let count = self.files.len();
         let (main, other) = (self.words().below(count), self.words().below(count));
         let index = self.transcript.words.below(self.files[main].functions.len());
         let function = self.files[main].functions[index].clone();
-        let mut request = self.words().phrase(&REQUESTS).replace("FUNCTION", &function);
-        if self.words().one_in(8) {
-            request += &self.words().phrase(&INSTRUCTIONS);
-        }
-        self.transcript.prompt(&request)?;
-        self.interruption(main)?;
+        self.request(&function);
+        self.interruption(main);
 
         let plan = self.words().phrase(&PLANS);
-        self.transcript.turn(&plan, vec![self.grep(&function), self.read(main), self.read(other)])?;
+        self.transcript.turn(&plan, &[self.grep(&function), self.read(main), self.read(other)]);
         for attempt in (0..=self.words().below(2)).rev() {
-            let edit = self.edit(main);
-            self.transcript.turn("", vec![edit])?;
+            let (before, after) = self.files[main].edit(&mut self.transcript.words);
+            self.transcript.call(Exchange::edit(&self.files[main].path, &before, &after));
             let test = self.test(main, attempt > 0);
-            self.transcript.turn("Running the tests.", vec![test])?;
+            self.transcript.turn("Running the tests.", &[test]);
         }
         if self.words().one_in(3) {
             let subject = self.words().phrase(&["{v} the {a} {n}", "fix {a} {n} handling"]);
             let output =
                 format!("[main {}] {subject}\n 1 file changed, 2 insertions(+)\n", self.words().hex(7));
-            self.transcript.turn("", vec![bash(format!("git commit -am \"{subject}\""), output, false)])?;
+            self.transcript.call(Exchange::bash(&format!("git commit -am \"{subject}\""), &output));
         }
         let report = self.words().phrase(&REPORTS).replace("FUNCTION", &function);
-        self.transcript.turn(&report, Vec::new())
+        self.transcript.reply(&report);
+    }
+
+    fn request(&mut self, function: &str) {
+        let words = self.words();
+        let mut request = words.phrase(&REQUESTS).replace("FUNCTION", function);
+        if words.one_in(8) {
+            request += &words.phrase(&INSTRUCTIONS);
+        }
+        let screenshot = (words.one_in(25))
+            .then(|| json!({"type": "image", "mimeType": "image/png", "data": words.base64(12_000)}));
+        self.transcript.prompt_with(&request, screenshot);
     }
 
     /// Now and then, something other than the work.
-    fn interruption(&mut self, file: usize) -> io::Result<()> {
-        match self.words().below(24) {
-            0 => {
-                let never_ran = bash(format!("rm {}", self.files[file].path), String::new(), false);
-                self.transcript.reply("I'll start over with", &[never_ran], "aborted")?;
-                self.transcript.prompt("No, keep that file.")
-            }
-            1 => self.transcript.message(json!({
+    fn interruption(&mut self, file: usize) {
+        let (path, transcript) = (&self.files[file].path, &mut self.transcript);
+        match transcript.words.below(24) {
+            0 => transcript
+                .aborted("I'll start over with", &[Exchange::bash(&format!("rm {path}"), "")])
+                .prompt("No, keep that file."),
+            1 => transcript.message(json!({
                 "role": "bashExecution", "command": "git status --short", "exitCode": 0, "cancelled": false,
-                "truncated": false, "output": format!(" M {}\n", self.files[file].path),
+                "truncated": false, "output": format!(" M {path}\n"),
             })),
-            2 => self.transcript.entry(json!({
+            2 => transcript.entry(json!({
                 "type": "custom_message", "customType": "reminder", "display": true, "content": "CI is green on main.",
             })),
-            3 => self.transcript.entry(json!({"type": "label", "targetId": self.transcript.leaf, "label": "start"})),
-            _ => Ok(()),
-        }
+            3 => transcript.entry(json!({"type": "label", "targetId": transcript.leaf, "label": "start"})),
+            _ => transcript,
+        };
     }
 
     fn read(&self, file: usize) -> Exchange {
-        let file = &self.files[file];
-        Exchange { tool: "read", arguments: json!({"path": file.path}), output: file.text(), is_error: false }
+        Exchange::read(&self.files[file].path, &self.files[file].text())
     }
 
     fn grep(&self, function: &str) -> Exchange {
@@ -134,18 +138,7 @@ impl Story<'_> {
             let lines = file.lines.iter().enumerate().filter(|(_, line)| line.contains(stem));
             lines.map(|(number, line)| format!("{}:{}:{line}\n", file.path, number + 1))
         });
-        bash(format!("rg -n {stem} src"), hits.take(30).collect(), false)
-    }
-
-    fn edit(&mut self, file: usize) -> Exchange {
-        let file = &mut self.files[file];
-        let (before, after) = file.edit(&mut self.transcript.words);
-        Exchange {
-            tool: "edit",
-            arguments: json!({"path": file.path, "edits": [{"oldText": before, "newText": after}]}),
-            output: format!("Successfully replaced 1 block(s) in {}.", file.path),
-            is_error: false,
-        }
+        Exchange::bash(&format!("rg -n {stem} src"), &hits.take(30).collect::<String>())
     }
 
     fn test(&mut self, file: usize, fails: bool) -> Exchange {
@@ -153,17 +146,14 @@ impl Story<'_> {
         let mut output =
             format!("> vitest run\n\n {}\n", file.path.replace("src/", "tests/").replace(".ts", ".test.ts"));
         for function in file.functions.iter().flat_map(|function| [function; 3]) {
-            let case =
-                words.phrase(&["can {v} a {a} {n}", "keeps the {n} when it is {a}", "rejects a {a} {n}"]);
-            output += &format!("   ✓ {function} > {case} {}ms\n", words.below(90));
+            output += &format!("   ✓ {function} > {} {}ms\n", words.phrase(&TEST_CASES), words.below(90));
         }
-        if fails {
-            let (line, property) =
-                (words.below(file.lines.len()), words.adjective().to_owned() + &capitalised(words.noun()));
-            output +=
-                &format!("\n{}:{line}: error TS2339: Property '{property}' does not exist.\n", file.path);
+        if !fails {
+            return Exchange::bash("npm test", &(output + "\n All tests passed"));
         }
-        output += if fails { "\nCommand exited with code 1" } else { "\n All tests passed" };
-        bash("npm test".to_owned(), output, fails)
+        let line = words.below(file.lines.len());
+        let property = words.adjective().to_owned() + &capitalised(words.noun());
+        output += &format!("\n{}:{line}: error TS2339: Property '{property}' does not exist.\n", file.path);
+        Exchange::bash("npm test", &(output + "\nCommand exited with code 1")).failing()
     }
 }

@@ -1,7 +1,5 @@
 //! Writes entries in Pi's format, version 3.
 
-use std::io::{self, Write};
-
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -9,88 +7,154 @@ use crate::words::Words;
 
 /// 2026-01-05T09:00:00Z.
 const EPOCH_MS: i64 = 1_767_603_600_000;
+/// The keys that Pi writes first, in its order.
+const LEADING_KEYS: [&str; 6] = ["type", "version", "id", "parentId", "timestamp", "role"];
 
 /// A call, and what the tool answers.
+#[derive(Clone, Debug)]
 pub struct Exchange {
-    pub tool: &'static str,
-    pub arguments: Value,
-    pub output: String,
-    pub is_error: bool,
+    tool: String,
+    arguments: Value,
+    output: String,
+    is_error: bool,
 }
 
-pub struct Transcript<'a> {
-    pub words: Words,
-    pub entries: usize,
+impl Exchange {
+    /// A call of any tool, which succeeds.
+    pub fn new(tool: &str, arguments: Value, output: &str) -> Self {
+        Self { tool: tool.to_owned(), arguments, output: output.to_owned(), is_error: false }
+    }
+
+    /// A command line.
+    pub fn bash(command: &str, output: &str) -> Self {
+        Self::new("bash", json!({"command": command}), output)
+    }
+
+    /// A read of a whole file.
+    pub fn read(path: &str, text: &str) -> Self {
+        Self::new("read", json!({"path": path}), text)
+    }
+
+    /// A write of a whole file.
+    pub fn write(path: &str, text: &str) -> Self {
+        let output = format!("Successfully wrote {} bytes to {path}", text.len());
+        Self::new("write", json!({"path": path, "content": text}), &output)
+    }
+
+    /// A replacement of `old` with `new`.
+    pub fn edit(path: &str, old: &str, new: &str) -> Self {
+        let arguments = json!({"path": path, "edits": [{"oldText": old, "newText": new}]});
+        Self::new("edit", arguments, &format!("Successfully replaced 1 block(s) in {path}."))
+    }
+
+    /// The same, reported as an error.
+    pub fn failing(self) -> Self {
+        Self { is_error: true, ..self }
+    }
+}
+
+/// A session file, written entry by entry. Each entry is a child of the one before it.
+///
+/// ```
+/// use pifold_generate::{Exchange, Transcript};
+///
+/// let mut session = Transcript::new(1);
+/// session.prompt("Do the tests pass?").call(Exchange::bash("npm test", "12 passed")).reply("They do.");
+/// assert_eq!(session.text().lines().count(), 5);
+/// ```
+#[derive(Clone)]
+pub struct Transcript {
+    pub(crate) words: Words,
+    pub(crate) entries: usize,
+    pub(crate) text: String,
+    /// The id of the entry that the next will follow. Set it to start a branch.
     pub leaf: Option<String>,
-    out: &'a mut dyn Write,
     now_ms: i64,
 }
 
-impl<'a> Transcript<'a> {
-    pub fn begin(mut words: Words, out: &'a mut dyn Write) -> io::Result<Self> {
+impl Transcript {
+    /// A session with only a header. The seed gives its id, its folder and its times.
+    pub fn new(seed: u64) -> Self {
+        let mut words = Words::new(seed);
         let now_ms = EPOCH_MS + words.below(300 * 24 * 60) as i64 * 60_000;
         let id = [8, 4, 4, 4, 12].map(|digits| words.hex(digits)).join("-");
         let cwd = format!("/projects/{}-service", words.noun());
-        let transcript = Self { words, entries: 0, leaf: None, out, now_ms };
         let header =
-            json!({"type": "session", "version": 3, "id": id, "timestamp": transcript.time(), "cwd": cwd});
-        writeln!(transcript.out, "{header}")?;
-        Ok(transcript)
+            json!({"type": "session", "version": 3, "id": id, "timestamp": time(now_ms), "cwd": cwd});
+        Self { words, entries: 0, text: line(&header), leaf: None, now_ms }
     }
 
-    fn time(&self) -> String {
-        format!("{:.3}", Timestamp::from_millisecond(self.now_ms).unwrap_or_default())
+    /// The file so far.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
-    pub fn entry(&mut self, mut entry: Value) -> io::Result<()> {
+    /// Adds any entry, and gives it an id, a parent and a time.
+    pub fn entry(&mut self, mut entry: Value) -> &mut Self {
         self.entries += 1;
         self.now_ms += 500 + self.words.below(20_000) as i64;
         // Multiplying by an odd number never gives two entries one id.
         let id = format!("{:08x}", (self.entries as u32).wrapping_mul(0x9e37_79b1));
         entry["parentId"] = json!(self.leaf.replace(id.clone()));
         entry["id"] = json!(id);
-        entry["timestamp"] = json!(self.time());
-        writeln!(self.out, "{entry}")
+        entry["timestamp"] = json!(time(self.now_ms));
+        self.text += &line(&entry);
+        self
     }
 
-    pub fn message(&mut self, mut message: Value) -> io::Result<()> {
+    /// Adds a message of any role.
+    pub fn message(&mut self, mut message: Value) -> &mut Self {
         message["timestamp"] = json!(self.now_ms);
         self.entry(json!({"type": "message", "message": message}))
     }
 
-    pub fn prompt(&mut self, text: &str) -> io::Result<()> {
+    /// Adds what the person says.
+    pub fn prompt(&mut self, text: &str) -> &mut Self {
+        self.prompt_with(text, None)
+    }
+
+    pub(crate) fn prompt_with(&mut self, text: &str, attachment: Option<Value>) -> &mut Self {
         self.now_ms += 60_000;
-        let mut content = vec![json!({"type": "text", "text": text})];
-        if self.words.one_in(25) {
-            content
-                .push(json!({"type": "image", "mimeType": "image/png", "data": self.words.base64(12_000)}));
-        }
+        let content: Vec<Value> =
+            [json!({"type": "text", "text": text})].into_iter().chain(attachment).collect();
         self.message(json!({"role": "user", "content": content}))
     }
 
-    /// A reply that makes the calls of `exchanges`, followed by their results.
-    pub fn turn(&mut self, text: &str, exchanges: Vec<Exchange>) -> io::Result<()> {
-        let ids = self.reply(text, &exchanges, if exchanges.is_empty() { "stop" } else { "toolUse" })?;
+    /// Adds a reply that ends a run.
+    pub fn reply(&mut self, text: &str) -> &mut Self {
+        self.turn(text, &[])
+    }
+
+    /// Adds a reply that makes one call, and its result.
+    pub fn call(&mut self, exchange: Exchange) -> &mut Self {
+        self.turn("", &[exchange])
+    }
+
+    /// Adds a reply that makes the calls of `exchanges` at once, and their results.
+    pub fn turn(&mut self, text: &str, exchanges: &[Exchange]) -> &mut Self {
+        let ids = self.assistant(text, exchanges, if exchanges.is_empty() { "stop" } else { "toolUse" });
         for (id, exchange) in ids.into_iter().zip(exchanges) {
             self.message(json!({
                 "role": "toolResult", "toolCallId": id, "toolName": exchange.tool, "isError": exchange.is_error,
                 "content": [{"type": "text", "text": exchange.output}],
-            }))?;
+            }));
         }
-        Ok(())
+        self
     }
 
-    pub fn reply(
-        &mut self,
-        text: &str,
-        exchanges: &[Exchange],
-        stop_reason: &str,
-    ) -> io::Result<Vec<String>> {
+    /// Adds a reply that the person broke off, so that its calls never ran.
+    pub fn aborted(&mut self, text: &str, exchanges: &[Exchange]) -> &mut Self {
+        self.assistant(text, exchanges, "aborted");
+        self
+    }
+
+    fn assistant(&mut self, text: &str, exchanges: &[Exchange], stop_reason: &str) -> Vec<String> {
         let mut content = Vec::new();
         if self.words.one_in(3) {
             let thinking =
                 self.words.phrase(&["The {n} could be {a}. I should {v} the {n} and see what changes."]);
-            content.push(json!({"type": "thinking", "thinking": thinking, "thinkingSignature": self.words.base64(400)}));
+            let signature = self.words.base64(400);
+            content.push(json!({"type": "thinking", "thinking": thinking, "thinkingSignature": signature}));
         }
         content.extend((!text.is_empty()).then(|| json!({"type": "text", "text": text})));
         let ids: Vec<String> = exchanges.iter().map(|_| format!("call_{}", self.words.base64(24))).collect();
@@ -106,7 +170,21 @@ impl<'a> Transcript<'a> {
         self.message(json!({
             "role": "assistant", "content": content, "api": "openai-completions", "provider": "example",
             "model": "example-1", "usage": usage, "stopReason": stop_reason,
-        }))?;
-        Ok(ids)
+        }));
+        ids
     }
+}
+
+fn time(ms: i64) -> String {
+    format!("{:.3}", Timestamp::from_millisecond(ms).unwrap_or_default())
+}
+
+/// `entry` as a line of a file. `serde_json` alone would sort the keys.
+pub(crate) fn line(entry: &Value) -> String {
+    let mut fields: Vec<_> = entry.as_object().into_iter().flatten().collect();
+    fields
+        .sort_by_key(|(key, _)| LEADING_KEYS.iter().position(|leading| leading == key).unwrap_or(usize::MAX));
+    let fields: Vec<String> =
+        fields.into_iter().map(|(key, value)| format!("{}:{value}", json!(key))).collect();
+    format!("{{{}}}\n", fields.join(","))
 }

@@ -15,8 +15,9 @@ const ADJECTIVES: &str = "stale active pending default cached remote local share
     primary legacy partial nested hidden next previous total unique raw strict optional";
 
 /// Picks words, the first of a list more often than the last, as people do.
+#[derive(Clone)]
 pub struct Words {
-    pub rng: Rng,
+    rng: Rng,
     nouns: Vec<&'static str>,
     verbs: Vec<&'static str>,
     adjectives: Vec<&'static str>,
