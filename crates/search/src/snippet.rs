@@ -1,0 +1,118 @@
+//! The part of an entry that shows why it is a hit.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Query;
+use crate::analysis::{Analyzer, Words, escape_bytes};
+use crate::window::{Sighting, densest};
+
+const CLIP_MARK: char = '…';
+/// A clip moves this far to fall between words.
+const LONGEST_WORD_BYTES: usize = 24;
+
+thread_local! {
+    /// Kept, since stemming afresh would take longer than the search.
+    static ANALYZER: RefCell<Analyzer> = RefCell::default();
+}
+
+/// One line of text with no control character in it, so it is safe to print.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snippet {
+    /// The text, with `…` where it is clipped.
+    pub text: String,
+    /// The bytes of it that match, in order.
+    pub marks: Vec<Range<usize>>,
+}
+
+impl Query {
+    /// About `chars` characters of `text` where the most of the query comes together, if any of it is there.
+    pub fn snippet(&self, text: &str, chars: usize) -> Option<Snippet> {
+        let (sightings, marks) = self.sight(text);
+        let weights: Vec<f32> = self.terms.iter().map(|term| term.weight).collect();
+        let (best, _) = densest(&sightings, &weights, chars * 3 / 4);
+        let focus = marks.get(best.start)?.start..marks[best.end - 1].end;
+        Some(Snippet::around(text, focus, &marks, chars))
+    }
+
+    /// About `chars` characters of `text` from the byte `start`, with any of the query's words marked.
+    pub fn snippet_from(&self, text: &str, start: usize, chars: usize) -> Snippet {
+        Snippet::from(text, text.floor_char_boundary(start), &self.sight(text).1, chars)
+    }
+
+    fn sight(&self, text: &str) -> (Vec<Sighting>, Vec<Range<usize>>) {
+        let (mut sightings, mut marks) = (Vec::new(), Vec::new());
+        ANALYZER.with_borrow_mut(|analyzer| {
+            for word in Words::of(text) {
+                let terms = analyzer.terms(text, &word);
+                for (index, term) in self.terms.iter().enumerate().filter(|(_, term)| term.is_marked) {
+                    let is_whole = terms.whole().is_some_and(|whole| term.matches(whole));
+                    if is_whole || terms.parts().iter().any(|part| term.matches(part)) {
+                        sightings.push(Sighting { at: word.span.start, term: index });
+                        marks.push(
+                            word.span.start..word.pair_end.filter(|_| is_whole).unwrap_or(word.span.end),
+                        );
+                    }
+                }
+            }
+        });
+        (sightings, marks)
+    }
+}
+
+impl Snippet {
+    /// Starts a little before `focus`: at the start of its line if that is near, or else at a word.
+    pub(crate) fn around(text: &str, focus: Range<usize>, marks: &[Range<usize>], chars: usize) -> Self {
+        let lead = chars.saturating_sub(text[focus.clone()].chars().take(chars).count()) / 3;
+        let before = &text[..focus.start];
+        let earliest = before.char_indices().rev().nth(lead).map_or(0, |(at, _)| at);
+        let window = &before[earliest..];
+        let first_space = || window.find(' ').filter(|&at| earliest > 0 && at < LONGEST_WORD_BYTES);
+        let start = window.rfind('\n').or_else(first_space).map_or(earliest, |at| earliest + at + 1);
+        Self::from(text, start, marks, chars)
+    }
+
+    /// `marks` is in order of their starts, and they may overlap.
+    fn from(text: &str, start: usize, marks: &[Range<usize>], chars: usize) -> Self {
+        let mut snippet = Self::default();
+        if !text[..start].trim_end().is_empty() {
+            snippet.text.push(CLIP_MARK);
+        }
+        let mut marks = marks.iter().peekable();
+        let (mut at, mut shown) = (start, 0);
+        while let Some(character) = text[at..].chars().next() {
+            let is_gap = character.is_whitespace() || character.is_control() || reorders_text(character);
+            if shown >= chars + if is_gap || !character.is_ascii() { 0 } else { LONGEST_WORD_BYTES } {
+                break;
+            }
+            while marks.next_if(|mark| mark.end <= at).is_some() {}
+            let is_marked = marks.peek().is_some_and(|mark| mark.start <= at);
+            let escape = escape_bytes(&text[at..]);
+            at += escape.max(character.len_utf8());
+            if escape == 0 && !(is_gap && (shown == 0 || snippet.text.ends_with(' '))) {
+                snippet.push(if is_gap { ' ' } else { character }, is_marked && !is_gap);
+                shown += 1;
+            }
+        }
+        snippet.text.truncate(snippet.text.trim_end().len());
+        if !text[at..].trim_start().is_empty() {
+            snippet.text.push(CLIP_MARK);
+        }
+        snippet
+    }
+
+    fn push(&mut self, character: char, is_marked: bool) {
+        let start = self.text.len();
+        self.text.push(character);
+        match self.marks.last_mut() {
+            Some(last) if is_marked && last.end == start => last.end = self.text.len(),
+            _ => self.marks.extend(is_marked.then_some(start..self.text.len())),
+        }
+    }
+}
+
+fn reorders_text(character: char) -> bool {
+    matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
