@@ -1,0 +1,146 @@
+//! Reaching the daemon, and starting or replacing it if need be.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::protocol::{Envelope, Identity, Reply, Request, VERSION};
+use crate::{Config, Error, socket};
+
+/// A greeting takes no lock, so a daemon that leaves one unanswered for this long is hung.
+const GREETING_LIMIT: Duration = Duration::from_secs(5);
+/// How long a daemon may take to finish its last write.
+const STOP_LIMIT: Duration = Duration::from_secs(30);
+/// A start that has to rebuild the catalog reads the whole log.
+const START_LIMIT: Duration = Duration::from_secs(300);
+const POLL: Duration = Duration::from_millis(4);
+/// How long to leave a rival, which has the store's lock, to start listening.
+const RESPAWN_AFTER: Duration = Duration::from_millis(250);
+
+/// A daemon that has answered.
+#[derive(Debug)]
+pub struct Client {
+    /// Where it listens.
+    pub socket: PathBuf,
+    /// Who it is.
+    pub identity: Identity,
+}
+
+impl Client {
+    /// The store's daemon, which is started if there is none, and replaced if it is older or hung.
+    pub fn connect(config: &Config) -> Result<Self, Error> {
+        let began = Instant::now();
+        let mut started: Option<(Child, Instant)> = None;
+        while began.elapsed() < START_LIMIT {
+            match Self::running(config)? {
+                Some(client) if client.identity.build >= config.build => return Ok(client),
+                Some(older) => older.stop()?,
+                None => {}
+            }
+            let Some((child, at)) = &mut started else {
+                started = Some((spawn(config)?, Instant::now()));
+                continue;
+            };
+            match child.try_wait()? {
+                Some(status) if !status.success() => return Err(why_it_failed(child, status)),
+                Some(_) if at.elapsed() > RESPAWN_AFTER => started = None,
+                _ => sleep(POLL),
+            }
+        }
+        Err(Error::Start("another process keeps the store locked; run `pifold stop`".to_owned()))
+    }
+
+    /// The daemon that is running, if any. One that is hung is killed, which costs the store nothing.
+    pub fn running(config: &Config) -> Result<Option<Self>, Error> {
+        let socket = socket::path_for(&config.store);
+        let Ok(stream) = UnixStream::connect(&socket) else { return Ok(None) };
+        let pid = match socket::peer(&stream) {
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+                return Err(Error::Socket { path: socket, cause });
+            }
+            pid => pid.ok().flatten(),
+        };
+        match exchange(stream, &Request::Hello, Some(GREETING_LIMIT), &mut |_| {}) {
+            Ok(identity) => return Ok(Some(Self { socket, identity })),
+            Err(Error::Lost(cause)) if cause.kind() == ErrorKind::WouldBlock => kill(pid),
+            Err(_) => {}
+        }
+        Ok(None)
+    }
+
+    /// Sends `request`, and waits for its answer.
+    pub fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
+        self.ask_with_progress(request, &mut |_| {})
+    }
+
+    /// Likewise, passing on what the daemon says meanwhile.
+    pub fn ask_with_progress<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+        on_progress: &mut dyn FnMut(Value),
+    ) -> Result<T, Error> {
+        exchange(UnixStream::connect(&self.socket)?, request, None, on_progress)
+    }
+
+    /// Ends the daemon, and returns when it has let go of the store.
+    pub fn stop(self) -> Result<(), Error> {
+        let Ok(stream) = UnixStream::connect(&self.socket) else { return Ok(()) };
+        let pid = socket::peer(&stream).ok().flatten();
+        // The daemon never answers this: the connection closes when its process ends.
+        match exchange::<()>(stream, &Request::Stop, Some(STOP_LIMIT), &mut |_| {}) {
+            Err(Error::Lost(cause)) if cause.kind() == ErrorKind::WouldBlock => kill(pid),
+            Err(Error::Lost(_)) => {}
+            other => other?,
+        }
+        Ok(())
+    }
+}
+
+fn exchange<T: DeserializeOwned>(
+    mut stream: UnixStream,
+    request: &Request,
+    limit: Option<Duration>,
+    on_progress: &mut dyn FnMut(Value),
+) -> Result<T, Error> {
+    stream.set_read_timeout(limit)?;
+    let mut line = serde_json::to_vec(&Envelope { v: VERSION, request }).map_err(Error::refused)?;
+    line.push(b'\n');
+    stream.write_all(&line)?;
+    for line in BufReader::new(stream).lines() {
+        match serde_json::from_str(&line?).map_err(io::Error::from)? {
+            Reply::Progress(progress) => on_progress(progress),
+            Reply::Ok(answer) => return Ok(T::deserialize(answer).map_err(io::Error::from)?),
+            Reply::Error(failure) => return Err(Error::Refused(failure.message)),
+        }
+    }
+    Err(io::Error::new(ErrorKind::UnexpectedEof, "it ended").into())
+}
+
+fn spawn(config: &Config) -> Result<Child, Error> {
+    let mut command = Command::new(&config.program);
+    command.args(["serve", "--detach", "--store"]).arg(&config.store).current_dir("/");
+    command.env("PI_CODING_AGENT_DIR", &config.agent_dir);
+    command.envs(config.session_dir.iter().map(|folder| ("PI_CODING_AGENT_SESSION_DIR", folder)));
+    let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+    child.map_err(|cause| Error::Start(format!("{}: {cause}", config.program.display())))
+}
+
+fn why_it_failed(child: &mut Child, status: std::process::ExitStatus) -> Error {
+    let said = child.stderr.take().and_then(|stderr| io::read_to_string(stderr).ok()).unwrap_or_default();
+    let reason = said.trim().trim_start_matches("pifold: ");
+    Error::Start(if reason.is_empty() { status.to_string() } else { reason.to_owned() })
+}
+
+fn kill(pid: Option<i32>) {
+    if let Some(pid) = pid.and_then(Pid::from_raw) {
+        // It may have ended by itself since.
+        let _ = kill_process(pid, Signal::KILL);
+    }
+}

@@ -1,0 +1,35 @@
+//! A branch's state at a glance, for Pi's footer.
+
+use pifold_fold::{Decision, History, Params};
+use pifold_session::Tokens;
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outlook {
+    /// The size of the context.
+    size: Tokens,
+    /// The size at which it is cut, unless automatic cuts are off.
+    cut_at: Option<Tokens>,
+    /// How much less each request holds for the cuts and prunes so far.
+    saved: Tokens,
+    is_off: bool,
+    exclude_tools: Vec<String>,
+}
+
+impl Outlook {
+    /// The state once `decisions` are carried out.
+    pub fn of(history: &History, params: &Params, decisions: &[Decision]) -> Self {
+        let (ledger, control) = (history.ledger(), history.control());
+        let new = decisions.iter().rfind(|decision| !history.pending().contains(decision));
+        let size = new.map_or(ledger.size(), |decision| decision.record.why.after);
+        let cut_at = control.cut_at(params.room).unwrap_or(params.cut_at_tokens).min(params.ceiling());
+        Self {
+            size,
+            cut_at: (params.auto_cut && !control.is_off).then_some(cut_at),
+            saved: ledger.saved() + ledger.size() - size,
+            is_off: control.is_off,
+            exclude_tools: control.exclude_tools.as_ref().unwrap_or(&params.exclude_tools).clone(),
+        }
+    }
+}

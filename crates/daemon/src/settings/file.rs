@@ -1,0 +1,93 @@
+//! Reading and changing the settings' file.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use jsonc_parser::cst::CstRootNode;
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
+use parking_lot::Mutex;
+use pifold_store::Stat;
+use serde_json::{Map, Value};
+use tempfile::NamedTempFile;
+
+use super::Settings;
+use crate::Error;
+
+const LIMIT_BYTES: u64 = 1 << 20;
+
+impl Settings {
+    /// The settings in the file at `path`. It may have comments and trailing commas, and need not exist.
+    pub fn read(path: &Path) -> Self {
+        let mut settings = Self::default();
+        let flaws = match fields_in(path) {
+            Ok(fields) => {
+                let flaws = fields.iter().filter_map(|(key, value)| settings.set(key, value).err());
+                flaws.map(|flaw| format!("{flaw} (ignored)")).collect()
+            }
+            Err(flaw) => vec![format!("{flaw}; the defaults are used")],
+        };
+        settings.notices = flaws.iter().map(|flaw| format!("{}: {flaw}", path.display())).collect();
+        settings
+    }
+}
+
+fn fields_in(path: &Path) -> Result<Map<String, Value>, String> {
+    let fields = parse_to_serde_value::<Option<_>>(&text_of(path)?, &ParseOptions::default());
+    Ok(fields.map_err(|flaw| format!("not a JSON object: {flaw}"))?.unwrap_or_default())
+}
+
+fn text_of(path: &Path) -> Result<String, String> {
+    if path.metadata().is_ok_and(|metadata| metadata.len() > LIMIT_BYTES) {
+        return Err(format!("over the limit of {} MiB", LIMIT_BYTES >> 20));
+    }
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(text.trim_start_matches('\u{feff}').to_owned()),
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(String::new()),
+        Err(cause) => Err(cause.to_string()),
+    }
+}
+
+/// The settings, read again whenever their file changes.
+pub(crate) struct SettingsFile {
+    path: PathBuf,
+    last: Mutex<(Option<Stat>, Arc<Settings>)>,
+}
+
+impl SettingsFile {
+    pub fn at(path: PathBuf) -> Self {
+        Self { path, last: Mutex::default() }
+    }
+
+    pub fn current(&self) -> Arc<Settings> {
+        let stat = self.path.metadata().ok().as_ref().map(Stat::from);
+        let mut last = self.last.lock();
+        if last.0 != stat {
+            *last = (stat, Arc::new(Settings::read(&self.path)));
+        }
+        last.1.clone()
+    }
+
+    /// Turns a setting on or off. The rest of the file stays as the person wrote it.
+    pub fn switch(&self, key: &str, is_on: bool) -> Result<(), Error> {
+        let refuse = |flaw: &dyn Display| Error::refused(format_args!("{}: {flaw}", self.path.display()));
+        let text = text_of(&self.path).map_err(|flaw| refuse(&flaw))?;
+        let root = CstRootNode::parse(&text, &ParseOptions::default()).map_err(|flaw| refuse(&flaw))?;
+        let fields = root.object_value_or_create().ok_or_else(|| refuse(&"not a JSON object"))?;
+        match fields.get(key) {
+            Some(field) => field.set_value(is_on.into()),
+            None => drop(fields.append(key, is_on.into())),
+        }
+        self.replace(&root.to_string()).map_err(|cause| refuse(&cause))
+    }
+
+    fn replace(&self, text: &str) -> io::Result<()> {
+        // The file may be a link into the person's dotfiles.
+        let path = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let mut new = NamedTempFile::new_in(path.parent().expect("it is in the agent folder"))?;
+        new.write_all(text.as_bytes())?;
+        new.persist(path)?;
+        Ok(())
+    }
+}
