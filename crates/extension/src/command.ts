@@ -1,0 +1,51 @@
+/** `/fold`, the person's one command. */
+
+import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { messageOf, tell } from "./display.ts";
+import type { Link } from "./link.ts";
+import { diff, incident, search, semantic, status } from "./reporting.ts";
+import { cut, off, on, prune, reset, threshold, tools } from "./steering.ts";
+import type { Subcommand } from "./subcommand.ts";
+
+const SUBCOMMANDS: Subcommand[] = [status, search, cut, prune, reset, diff, threshold, tools, on, off, semantic, incident];
+
+export function registerCommand(pi: ExtensionAPI, link: Link): void {
+	pi.registerCommand("fold", {
+		description: "Cut, prune and search the context with pifold",
+		getArgumentCompletions(prefix) {
+			const matching = SUBCOMMANDS.filter(({ name }) => name.startsWith(prefix));
+			return matching.map((each) => ({ value: each.name, label: usage(each), description: each.about }));
+		},
+		async handler(line, ctx) {
+			let [, name = "", words = ""] = /^\s*(\S*)\s*(.*?)\s*$/s.exec(line) ?? [];
+			if (!name && ctx.hasUI) {
+				name = (await ctx.ui.select("pifold", menu()))?.split(" ")[0] ?? "";
+				if (!name) return;
+			}
+			const subcommand = SUBCOMMANDS.find((each) => each.name === name.toLowerCase());
+			if (!subcommand) {
+				const heading = name ? `There is no /fold ${name}. There are:` : "/fold has these commands:";
+				return tell(ctx, [heading, ...menu()].join("\n"), name ? "warning" : "info");
+			}
+			try {
+				if (!words && subcommand.question) {
+					if (!ctx.hasUI) throw new Error(`say /fold ${usage(subcommand)}`);
+					words = (await ctx.ui.input(subcommand.question))?.trim() ?? "";
+					if (!words) return;
+				}
+				await subcommand.run({ pi, link, ctx, words });
+			} catch (error) {
+				tell(ctx, `pifold: ${messageOf(error)}`, "error");
+			}
+		},
+	});
+}
+
+function usage({ name, takes }: Subcommand): string {
+	return takes ? `${name} ${takes}` : name;
+}
+
+function menu(): string[] {
+	const width = Math.max(...SUBCOMMANDS.map((each) => usage(each).length));
+	return SUBCOMMANDS.map((each) => `${usage(each).padEnd(width)}  ${each.about}`);
+}

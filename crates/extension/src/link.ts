@@ -1,0 +1,137 @@
+/** One Pi session's link to the daemon. */
+
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { BRIEF, type Daemon, INSISTENT, type Patience, Refusal } from "./daemon.ts";
+import { messageOf, showOutlook, tell } from "./display.ts";
+import { type Answer, type Caller, CUSTOM_TYPE, type Trigger } from "./protocol.ts";
+
+const FEED_BATCH_CHARS = 4 << 20;
+
+export class Link {
+	readonly #pi: ExtensionAPI;
+	readonly #daemon: Daemon;
+	readonly #told = new Set<string>();
+	#isFailing = false;
+	/** Ends when Pi moves to another session, after which a context must not be used. */
+	#life = new AbortController();
+	/** How many lines of a session with no file the daemon has. */
+	#fed = { id: "", lines: 0 };
+	#notes: unknown[] = [];
+
+	constructor(pi: ExtensionAPI, daemon: Daemon) {
+		this.#pi = pi;
+		this.#daemon = daemon;
+	}
+
+	/** Has the daemon read the current branch before it is needed. */
+	async open(ctx: ExtensionContext): Promise<void> {
+		this.close();
+		this.#life = new AbortController();
+		const mayDownload = ctx.mode === "tui" && !process.env.PI_OFFLINE;
+		const patience = { ...INSISTENT, signal: this.#life.signal };
+		const answer = await this.attempt<Answer>(ctx, (caller) => ({ open: { caller, mayDownload } }), patience);
+		if (answer) this.#show(ctx, answer);
+	}
+
+	close(): void {
+		this.#life.abort();
+		this.#notes = [];
+	}
+
+	/** Has an entry written just before the next decision. At any other moment it could slip in after one. */
+	note(data: unknown): void {
+		this.#notes.push(data);
+	}
+
+	/** What should change in the context, or nothing if pifold cannot say. */
+	async decide(ctx: ExtensionContext, trigger: Trigger, patience = BRIEF, focus = ""): Promise<Answer | undefined> {
+		for (const data of this.#notes.splice(0)) this.#pi.appendEntry(CUSTOM_TYPE, data);
+		const answer = await this.attempt<Answer>(ctx, (caller) => ({ decide: { caller, trigger, focus } }), patience);
+		if (!answer) return undefined;
+		if (trigger === "request") {
+			for (const draft of answer.drafts) if (draft.type === "custom") this.#pi.appendEntry(CUSTOM_TYPE, draft.data);
+		}
+		this.#show(ctx, answer);
+		return answer;
+	}
+
+	/** Like `ask`, for a hook: a failure costs one notice, and Pi goes on by itself. */
+	async attempt<T>(
+		ctx: ExtensionContext,
+		request: (caller: Caller) => object,
+		patience: Patience,
+	): Promise<T | undefined> {
+		const life = this.#life.signal;
+		try {
+			const answer = await this.ask<T>(ctx, request, patience);
+			this.#isFailing = false;
+			return life.aborted ? undefined : answer;
+		} catch (error) {
+			if (life.aborted || patience.signal?.aborted || this.#isFailing) return undefined;
+			this.#isFailing = true;
+			tell(ctx, `pifold is not available, so Pi compacts in its own way: ${messageOf(error)}`, "warning");
+			ctx.ui.setStatus(CUSTOM_TYPE, "fold: unavailable");
+			return undefined;
+		}
+	}
+
+	/** Sends a request about the session as it stands. */
+	async ask<T>(ctx: ExtensionContext, request: (caller: Caller) => object, patience = INSISTENT): Promise<T> {
+		const caller = this.#caller(ctx);
+		const inMemory = async (): Promise<T> => {
+			await this.#feed(ctx, patience);
+			return this.#daemon.ask<T>(request({ ...caller, file: undefined }), patience);
+		};
+		try {
+			return await (caller.file ? this.#daemon.ask<T>(request(caller), patience) : inMemory());
+		} catch (error) {
+			if (!(error instanceof Refusal && error.needsEntries)) throw error;
+			// The daemon is a new one, or the file lacks what Pi has in memory.
+			this.#fed.lines = 0;
+			return inMemory();
+		}
+	}
+
+	#caller(ctx: ExtensionContext): Caller {
+		const { sessionManager: session, model } = ctx;
+		const file = session.getSessionFile();
+		const { enabled = true, reserveTokens, modelOverrides } = this.#pi.getSettings().compaction ?? {};
+		const whole = (tokens: unknown): number | undefined =>
+			typeof tokens === "number" && tokens >= 0 && tokens < 1e12 ? Math.floor(tokens) : undefined;
+		return {
+			id: session.getSessionId(),
+			file: file && existsSync(file) ? resolve(file) : undefined,
+			leaf: session.getLeafId(),
+			cwd: ctx.cwd,
+			provider: model?.provider ?? "",
+			window: whole(ctx.getContextUsage()?.contextWindow ?? model?.contextWindow),
+			reserve: whole(modelOverrides?.[`${model?.provider}/${model?.id}`]?.reserveTokens ?? reserveTokens),
+			autoCompact: Boolean(enabled),
+			cost: model?.cost,
+			tools: this.#pi.getActiveTools(),
+		};
+	}
+
+	async #feed(ctx: ExtensionContext, patience: Patience): Promise<void> {
+		const id = ctx.sessionManager.getSessionId();
+		const all = [{ type: "session", version: 3, id, cwd: ctx.cwd }, ...ctx.sessionManager.getEntries()];
+		let after = this.#fed.id === id && this.#fed.lines <= all.length ? this.#fed.lines : 0;
+		while (after < all.length) {
+			let end = after;
+			for (let chars = 0; end < all.length && chars < FEED_BATCH_CHARS; end++) chars += JSON.stringify(all[end]).length;
+			await this.#daemon.ask({ feed: { id, after, lines: all.slice(after, end) } }, patience);
+			after = end;
+			this.#fed = { id, lines: end };
+		}
+	}
+
+	#show(ctx: ExtensionContext, { outlook, notices }: Answer): void {
+		showOutlook(ctx, outlook);
+		for (const notice of notices.filter((each) => !this.#told.has(each))) {
+			this.#told.add(notice);
+			tell(ctx, `pifold: ${notice}`, "warning");
+		}
+	}
+}

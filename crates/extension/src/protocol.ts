@@ -1,0 +1,83 @@
+/** The shapes that `crates/daemon/src/protocol.rs` and its neighbours define. */
+
+import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
+
+export const PROTOCOL_VERSION = 1;
+
+/** The `customType` of pifold's entries and messages. */
+export const CUSTOM_TYPE = "pifold";
+
+export type Reply<T> = { ok: T } | { error: { kind: string; message: string } } | { progress: unknown };
+
+export interface Caller {
+	id: string;
+	file: string | undefined;
+	leaf: string | null;
+	cwd: string;
+	provider: string;
+	window: number | undefined;
+	reserve: number | undefined;
+	autoCompact: boolean;
+	cost: { input: number; cacheRead: number; cacheWrite: number } | undefined;
+	tools: string[];
+}
+
+export type Trigger = "turn" | "runEnd" | "request" | "threshold" | "overflow" | "manual";
+
+export interface CutDraft {
+	type: "compaction";
+	summary: string;
+	firstKeptEntryId: string | null;
+	details: unknown;
+}
+
+export type Draft =
+	| CutDraft
+	| { type: "context_edit"; targetId: string; replacement: { content: TextContent[] } }
+	| { type: "custom"; customType: string; data: unknown };
+
+export interface Made {
+	isCut: boolean;
+	edits: number;
+	rule: string;
+	before: number;
+	after: number;
+}
+
+export interface Outlook {
+	size: number;
+	cutAt: number | null;
+	saved: number;
+	isOff: boolean;
+	excludeTools: string[];
+}
+
+export interface Answer {
+	drafts: Draft[];
+	shown: Draft[];
+	made: Made[];
+	isLeftToPi: boolean;
+	outlook: Outlook;
+	notices: string[];
+}
+
+export type Command =
+	| { name: "cut"; keep: number | null }
+	| { name: "prune" | "reset" | "on" | "off" }
+	| { name: "threshold"; value: number }
+	| { name: "tools"; exclude: string[] };
+
+export interface Recalled {
+	content: (TextContent | ImageContent)[];
+	headline: string;
+}
+
+export interface BranchStatus {
+	outlook: Outlook;
+	entries: number;
+	cuts: number;
+	pruned: number;
+	index: string;
+	semantic: string;
+	store: { store: string; sessions: number; problems: string[] };
+}

@@ -1,0 +1,46 @@
+/** `fold_recall`, the agent's one tool, and how its results look. */
+
+import type { ExtensionAPI, ExtensionContext, Theme, ToolDefinition } from "@earendil-works/pi-coding-agent";
+import { Text } from "@earendil-works/pi-tui";
+import { INSISTENT } from "./daemon.ts";
+import { inert } from "./display.ts";
+import type { Link } from "./link.ts";
+import { CUSTOM_TYPE, type Recalled } from "./protocol.ts";
+import tool from "./recall-tool.json" with { type: "json" };
+
+interface Details {
+	headline: string;
+}
+
+export function registerRecall(pi: ExtensionAPI, link: Link): void {
+	pi.registerTool<ToolDefinition["parameters"], Details>({
+		...tool,
+		// The daemon reads arguments leniently, so they are carried past Pi's stricter check.
+		prepareArguments: (written) => ({ written }),
+		async execute(_id, prepared, signal, _onUpdate, ctx) {
+			const { content, headline } = await recall(link, ctx, (prepared as { written: unknown }).written, signal);
+			return { content, details: { headline } };
+		},
+		renderCall(written, theme) {
+			const given = Object.entries(written ?? {}).filter(([, value]) => value !== null && value !== "");
+			const words = given.map(([key, value]) => `${key}=${JSON.stringify(value)}`).join(" ");
+			return new Text(`${theme.fg("toolTitle", theme.bold("recall"))} ${theme.fg("accent", inert(words))}`, 0, 0);
+		},
+		renderResult({ content, details }, { expanded }, theme) {
+			const isFolded = details?.headline && !expanded;
+			return new Text(theme.fg("toolOutput", inert(isFolded ? details.headline : textOf(content))), 0, 0);
+		},
+	});
+	pi.registerMessageRenderer<Details>(CUSTOM_TYPE, ({ content }, _options, theme: Theme) => {
+		const hits = theme.fg("toolOutput", inert(typeof content === "string" ? content : textOf(content)));
+		return new Text(`${theme.fg("toolTitle", theme.bold("recall"))}\n${hits}`, 1, 0);
+	});
+}
+
+export function recall(link: Link, ctx: ExtensionContext, written: unknown, signal?: AbortSignal): Promise<Recalled> {
+	return link.ask<Recalled>(ctx, (caller) => ({ recall: { caller, arguments: written ?? {} } }), { ...INSISTENT, signal });
+}
+
+function textOf(content: Recalled["content"]): string {
+	return content.map((block) => (block.type === "text" ? block.text : `(${block.mimeType})`)).join("\n");
+}

@@ -1,0 +1,80 @@
+/** The sub-commands that show something. */
+
+import { mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { VERSION } from "@earendil-works/pi-coding-agent";
+import { counted, inert, tell, tokens } from "./display.ts";
+import { type BranchStatus, CUSTOM_TYPE } from "./protocol.ts";
+import { recall } from "./recall.ts";
+import type { Invocation, Subcommand } from "./subcommand.ts";
+
+export const status: Subcommand = {
+	name: "status",
+	about: "Show the context's size, the tokens saved and the indexes",
+	async run(invocation) {
+		const { outlook, entries, cuts, pruned, index, semantic, store } = await branchStatus(invocation);
+		const limit = outlook.cutAt === null ? "early cuts are off" : `cut at ${tokens(outlook.cutAt)}`;
+		const rows = [
+			["Context", `${tokens(outlook.size)} tokens, ${limit}`],
+			["Saved", `${tokens(outlook.saved)} tokens a request, by ${counted(cuts, "cut")} and ${counted(pruned, "pruned result")}`],
+			["Branch", `${entries} entries, all within reach of fold_recall`],
+			["Store", `${counted(store.sessions, "session")} in ${store.store}`],
+			["Keywords", index],
+			["Meaning", semantic],
+			...store.problems.map((problem) => ["Problem", problem]),
+		];
+		tell(invocation.ctx, rows.map(([label = "", value]) => `${label.padEnd(9)} ${value}`).join("\n"));
+	},
+};
+
+export const search: Subcommand = {
+	name: "recall",
+	takes: "QUERY",
+	about: "Search this branch, and hand the hits to the agent",
+	question: "Search for what?",
+	async run({ pi, link, ctx, words }) {
+		const { content, headline } = await recall(link, ctx, { query: words });
+		const origin = { type: "text", text: `The user ran /fold recall ${words}` } as const;
+		pi.sendMessage({ customType: CUSTOM_TYPE, content: [origin, ...content], details: { headline }, display: true });
+	},
+};
+
+export const diff: Subcommand = {
+	name: "diff",
+	about: "Show how the last cut differs from the one before",
+	async run({ link, ctx }) {
+		const text = await link.ask<string | null>(ctx, (caller) => ({ diff: caller }));
+		if (!text || ctx.mode !== "tui") return tell(ctx, text || "This branch has not been cut yet.");
+		const colours = { "+": "toolDiffAdded", "-": "toolDiffRemoved", "[": "accent" } as const;
+		const paint = (line: string): string => ctx.ui.theme.fg(colours[line[0] as keyof typeof colours] ?? "dim", line);
+		ctx.ui.notify(inert(text).split("\n").map(paint).join("\n"));
+	},
+};
+
+export const semantic: Subcommand = {
+	name: "semantic",
+	takes: "on|off|status",
+	about: "Switch the search by meaning, or show its state",
+	async run(invocation) {
+		const { link, ctx, words } = invocation;
+		if (words === "on" || words === "off") await link.ask(ctx, () => ({ switchSemantic: words === "on" }));
+		else if (words && words !== "status") throw new Error("say /fold semantic on, off or status");
+		tell(ctx, `Search by meaning: ${(await branchStatus(invocation)).semantic}`);
+	},
+};
+
+export const incident: Subcommand = {
+	name: "incident",
+	about: "Write the decisions and their reasons to a file, for a bug report",
+	async run({ link, ctx }) {
+		const report = await link.ask<object>(ctx, (caller) => ({ status: { incident: caller } }));
+		const file = join(await mkdtemp(join(tmpdir(), "pifold-")), "incident.json");
+		await writeFile(file, JSON.stringify({ pi: VERSION, model: ctx.model?.id, ...report }, null, 2));
+		tell(ctx, `Wrote ${file}\nIt holds numbers and settings, and no text of the conversation.`);
+	},
+};
+
+function branchStatus({ link, ctx }: Invocation): Promise<BranchStatus> {
+	return link.ask<BranchStatus>(ctx, (caller) => ({ status: { branch: caller } }));
+}

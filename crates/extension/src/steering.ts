@@ -1,0 +1,109 @@
+/** The sub-commands that steer a branch. Each is written to the session, so that it can be replayed. */
+
+import { INSISTENT } from "./daemon.ts";
+import { counted, tell, tokens } from "./display.ts";
+import type { Answer, BranchStatus, Command, Made } from "./protocol.ts";
+import type { Invocation, Subcommand } from "./subcommand.ts";
+
+const LEAST_THRESHOLD = { percent: 10, tokens: 2000 };
+
+export const cut: Subcommand = {
+	name: "cut",
+	takes: "[keep:N] [prompt]",
+	about: "Cut now, keep the last N prompts, then send the prompt",
+	async run(invocation) {
+		const { pi, ctx, words } = invocation;
+		const [, keep, prompt = ""] = /^(?:keep[:=]\s*(\S*)\s*)?(.*)$/is.exec(words) ?? [];
+		if (keep !== undefined && !/^\d{1,6}$/.test(keep)) {
+			ctx.ui.setEditorText(`/fold cut ${words}`);
+			throw new Error("keep: takes a number of prompts, as in /fold cut keep:2");
+		}
+		const command: Command = { name: "cut", keep: keep === undefined ? null : Number(keep) };
+		await steer(invocation, command, ({ made: [made] }) => (made ? `Cut: ${change(made)}` : "There is nothing to cut."));
+		if (prompt) pi.sendUserMessage(prompt, { deliverAs: "steer" });
+	},
+};
+
+export const prune: Subcommand = {
+	name: "prune",
+	about: "Shrink old tool results to recaps now",
+	run: (invocation) =>
+		steer(invocation, { name: "prune" }, ({ made: [made] }) =>
+			made ? `Pruned ${counted(made.edits, "result")}: ${change(made)}` : "There is nothing to prune.",
+		),
+};
+
+export const reset: Subcommand = {
+	name: "reset",
+	about: "Write the pruned results back",
+	run: (invocation) =>
+		steer(invocation, { name: "reset" }, ({ made: [made] }) =>
+			made ? `Wrote ${counted(made.edits, "result")} back: ${change(made)}` : "No pruned result can be written back.",
+		),
+};
+
+export const on: Subcommand = {
+	name: "on",
+	about: "Prune and cut early on this branch",
+	run: (invocation) => steer(invocation, { name: "on" }, () => "Pruning and early cuts are on."),
+};
+
+export const off: Subcommand = {
+	name: "off",
+	about: "Do neither on this branch",
+	run: (invocation) =>
+		steer(invocation, { name: "off" }, () => "Pruning and early cuts are off. A full context is still folded."),
+};
+
+export const threshold: Subcommand = {
+	name: "threshold",
+	takes: "N",
+	about: "Cut at N percent of the room, or at N tokens",
+	question: "Cut at what size? For example 60%, or 80k",
+	async run(invocation) {
+		const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)\s*(%|k)?$/i.exec(invocation.words.replace(/[,_]/g, "")) ?? [];
+		const scale = unit.toLowerCase() === "k" ? 1000 : unit === "" && Number(digits) < 1 ? 100 : 1;
+		const value = Math.round(Number(digits) * scale);
+		const isPercent = value >= LEAST_THRESHOLD.percent && value <= 100;
+		if (!(isPercent || (unit !== "%" && value >= LEAST_THRESHOLD.tokens && value <= 1e9))) {
+			throw new Error(`say ${LEAST_THRESHOLD.percent}% to 100%, or ${LEAST_THRESHOLD.tokens} tokens or more`);
+		}
+		await steer(invocation, { name: "threshold", value }, ({ outlook: { cutAt } }) =>
+			cutAt === null ? "Noted, though early cuts are off." : `This branch is cut at ${tokens(cutAt)} tokens.`,
+		);
+	},
+};
+
+export const tools: Subcommand = {
+	name: "tools",
+	about: "Choose the tools whose results are never pruned",
+	async run(invocation) {
+		const { pi, link, ctx } = invocation;
+		if (!ctx.hasUI) throw new Error("set excludeTools in pifold.json; the picker needs Pi's interface");
+		const { outlook } = await link.ask<BranchStatus>(ctx, (caller) => ({ status: { branch: caller } }));
+		const spared = new Set(outlook.excludeTools);
+		const names = [...new Set([...pi.getActiveTools(), ...spared])].filter((name) => name !== "fold_recall");
+		for (;;) {
+			const rows = names.map((name) => `[${spared.has(name) ? "x" : " "}] ${name}`);
+			const choice = await ctx.ui.select("Never prune the results of", [...rows, "Done"]);
+			if (choice === undefined) return;
+			const name = names[rows.indexOf(choice)];
+			if (name === undefined) break;
+			if (!spared.delete(name)) spared.add(name);
+		}
+		const exclude = [...spared];
+		await steer(invocation, { name: "tools", exclude }, () => `Never pruned: ${exclude.join(", ") || "no tool"}.`);
+	},
+};
+
+async function steer({ link, ctx }: Invocation, command: Command, outcome: (answer: Answer) => string): Promise<void> {
+	link.note({ command });
+	if (!ctx.isIdle()) return tell(ctx, `/fold ${command.name} takes effect when this turn ends.`);
+	const answer = await link.decide(ctx, "request", INSISTENT);
+	if (answer) tell(ctx, outcome(answer));
+	else tell(ctx, `/fold ${command.name} is noted, but pifold is not available. Run \`pifold doctor\`.`, "error");
+}
+
+function change({ before, after }: Made): string {
+	return `${tokens(before)} → ${tokens(after)} tokens, from the next request on.`;
+}
