@@ -1,0 +1,37 @@
+//! `pifold export`
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use pifold_daemon::Config;
+use pifold_store::Archive;
+
+use super::Outcome;
+use crate::source;
+
+const EXAMPLES: &str = "\
+Examples:
+  pifold export 019a > back.jsonl          Get a deleted session back; `pi --session back.jsonl` opens it
+  pifold export 019a --generation 1        The file as it was before it was first rewritten";
+
+/// Print a stored session's file, byte for byte
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The session's id, or the path that its file has or had
+    session: PathBuf,
+    /// Which content of a file that was rewritten, from 1 [default: the latest]
+    #[arg(long, value_name = "N")]
+    generation: Option<u32>,
+}
+
+impl Args {
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let archive = Archive::open(&config.store)?;
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        archive.export(source::stored(&archive, &self.session)?, self.generation, &mut out)?;
+        out.flush()?;
+        Ok(Outcome::Success)
+    }
+}

@@ -1,0 +1,52 @@
+//! `pifold serve`
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use pifold_daemon::{Config, Error};
+use rustix::fs::Mode;
+use rustix::process::{setsid, umask};
+
+use super::Outcome;
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Pi and the other commands start the daemon when they need it, so this is for watching it, or for a service manager.
+
+Examples:
+  pifold stop && pifold serve
+  pifold serve --idle-secs 60";
+
+/// Run the daemon in the foreground
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Leave after this long with nothing to do [default: stay]
+    #[arg(long, value_name = "SECS", value_parser = clap::value_parser!(u64).range(1..))]
+    idle_secs: Option<u64>,
+    /// Run as a client starts it: apart from the terminal, until idle, and silent if another has the store
+    #[arg(long, hide = true)]
+    detach: bool,
+}
+
+impl Args {
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        umask(Mode::RWXG | Mode::RWXO);
+        if self.detach {
+            setsid()?;
+        }
+        let usual = if self.detach { config.idle } else { Duration::MAX };
+        let config = Config { idle: self.idle_secs.map_or(usual, Duration::from_secs), ..config.clone() };
+        let served = pifold_daemon::serve(config, |socket| {
+            if !self.detach {
+                terminal::notice(format_args!("listening on {}", socket.display()));
+            }
+        });
+        match served {
+            Err(Error::Store(pifold_store::Error::Busy)) if self.detach => {}
+            Err(Error::Store(pifold_store::Error::Busy)) => bail!("a daemon is running; `pifold stop` ends it"),
+            served => served?,
+        }
+        Ok(Outcome::Success)
+    }
+}

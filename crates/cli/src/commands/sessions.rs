@@ -1,0 +1,68 @@
+//! `pifold sessions`
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Result;
+use pifold_daemon::protocol::Request;
+use pifold_daemon::status::{self, Listed};
+use pifold_daemon::{Client, Config};
+
+use super::Outcome;
+use crate::terminal::{self, DIM, POINTER, WARN, one_line};
+
+/// Pi's ids start with the time, so shorter prefixes would soon clash with a new session's.
+const SHORTEST_ID_CHARS: usize = 13;
+
+const EXAMPLES: &str = "\
+Examples:
+  pifold sessions | head
+  pifold sessions --json | jq -r 'select(.deleted) | .session'";
+
+/// List the stored sessions, newest first
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print JSON, a session a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let sessions: Vec<Listed> = Client::connect(config)?.ask(&Request::Status(status::Request::Sessions))?;
+        if sessions.is_empty() {
+            terminal::notice("no session is stored yet; `pifold index` takes in Pi's");
+        }
+        if self.json {
+            sessions.iter().try_for_each(terminal::json)?;
+            return Ok(Outcome::Success);
+        }
+        let id_chars = distinguishing_chars(&sessions);
+        let mut out = terminal::out();
+        for listed in &sessions {
+            let id = one_line(&String::from_iter(listed.session.chars().take(id_chars)), id_chars);
+            let project = Path::new(&listed.cwd).file_name().unwrap_or_default().to_string_lossy();
+            let title = if listed.name.is_empty() { &listed.first_prompt } else { &listed.name };
+            writeln!(
+                out,
+                "{POINTER}{id:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {:16}  {WARN}{}{WARN:#}{}",
+                terminal::local_time(&listed.updated),
+                terminal::size(listed.bytes).to_string(),
+                one_line(&project, 16),
+                if listed.deleted { "(deleted) " } else { "" },
+                one_line(title, 56),
+            )?;
+        }
+        Ok(Outcome::Success)
+    }
+}
+
+/// How much of the ids must be shown for each to name one session.
+fn distinguishing_chars(sessions: &[Listed]) -> usize {
+    let mut ids: Vec<&str> = sessions.iter().map(|listed| listed.session.as_str()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let shared = |[a, b]: &[&str; 2]| a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    ids.array_windows().map(|pair| shared(pair) + 1).fold(SHORTEST_ID_CHARS, usize::max)
+}

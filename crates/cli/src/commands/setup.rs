@@ -1,0 +1,51 @@
+//! `pifold setup`
+
+use std::io::Write;
+
+use anyhow::Result;
+use pifold_daemon::{Client, Config};
+
+use super::Outcome;
+use crate::extension::{self, Receipt};
+use crate::terminal::{self, GOOD, HEADING, inert};
+
+/// Add pifold to Pi, or take it out again
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  pifold setup\n  pifold setup --remove")]
+pub struct Args {
+    /// Remove the extension and end the daemon; the store stays
+    #[arg(long)]
+    remove: bool,
+}
+
+impl Args {
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let [folder, store, settings] = [extension::folder(config), config.store.clone(), config.settings_path()]
+            .map(|path| inert(&path.to_string_lossy()).into_owned());
+        let mut out = terminal::out();
+        if self.remove {
+            let was_there = extension::remove(config)?;
+            Client::running(config)?.map(Client::stop).transpose()?;
+            let done = if was_there { "Removed the extension from" } else { "There is no extension in" };
+            writeln!(out, "{done} {folder}. Your sessions open in Pi as before.")?;
+            if config.store.exists() {
+                writeln!(out, "The store may have the only copy of deleted sessions, so it stays: {store}")?;
+            }
+            return Ok(Outcome::Success);
+        }
+
+        let elsewhere = Some(config.store.clone()).filter(|store| *store != config.agent_dir.join("pifold"));
+        extension::install(config, &Receipt { program: config.program.clone(), store: elsewhere })?;
+        writeln!(
+            out,
+            "{GOOD}Installed{GOOD:#} the extension in {folder}.\n\
+             Start Pi, or run /reload in it. From then on pifold compacts, and /fold shows its commands.\n\n\
+             {HEADING}What is stored{HEADING:#}\n\
+             A compressed copy of every Pi session, old ones too, and indexes of them, in {store}.\n\
+             Only you can read it, and none of it leaves this machine. A session that you delete stays there\n\
+             until `pifold forget`. Search by meaning downloads its model from Hugging Face, once.\n\
+             \"exclude\", \"keepDeleted\" and \"semantic\" in {settings} change all this."
+        )?;
+        Ok(Outcome::Success)
+    }
+}

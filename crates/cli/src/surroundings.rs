@@ -1,0 +1,50 @@
+//! The environment, read once.
+
+use std::env;
+use std::path::{Path, PathBuf, absolute};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use pifold_daemon::{Build, Config};
+use rustix::process::{Resource, getrlimit, setrlimit};
+
+const IDLE: Duration = Duration::from_secs(600);
+
+/// Where things are. `store` is what `--store` or `PIFOLD_STORE` said.
+pub fn config(store: Option<PathBuf>) -> Result<Config> {
+    let home = env::home_dir();
+    // As in Pi, a variable may start with `~`.
+    let expand = |path: &Path| match (path.strip_prefix("~"), &home) {
+        (Ok(rest), Some(home)) => absolute(home.join(rest)),
+        _ => absolute(path),
+    };
+    let folder_in = |name| variable(name).map(|path| expand(path.as_ref())).transpose();
+    let agent_dir = match folder_in("PI_CODING_AGENT_DIR")? {
+        Some(folder) => folder,
+        None => home.as_ref().context("there is no home folder; set PI_CODING_AGENT_DIR")?.join(".pi/agent"),
+    };
+    let program = env::current_exe().context("cannot find pifold's own file")?;
+    Ok(Config {
+        store: store.map_or_else(|| Ok(agent_dir.join("pifold")), |store| expand(&store))?,
+        session_dir: folder_in("PI_CODING_AGENT_SESSION_DIR")?,
+        is_offline: variable("PI_OFFLINE").is_some_and(|value| value != "0" && value != "false"),
+        build: Build::of(&program).with_context(|| program.display().to_string())?,
+        idle: IDLE,
+        agent_dir,
+        program,
+        home,
+    })
+}
+
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// The log keeps each segment open, and macOS starts a process with room for 256 files.
+pub fn allow_many_open_files() {
+    /// As many as macOS grants for the asking.
+    const WANTED: u64 = 10_240;
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = limit.current.map(|now| now.max(WANTED.min(limit.maximum.unwrap_or(WANTED))));
+    let _ = setrlimit(Resource::Nofile, limit);
+}
