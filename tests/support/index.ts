@@ -1,0 +1,7 @@
+// What the end-to-end tests stand on: the built programs, and the real Pi against a provider on loopback.
+
+export { Home, isRunning, PIFOLD, PROGRAMS, ROOT } from "./home.ts";
+export { PI, Pi } from "./pi.ts";
+export { bash, call, Provider, read, recall } from "./provider.ts";
+export { until } from "./until.ts";
+export { readReports, report } from "./work.ts";
