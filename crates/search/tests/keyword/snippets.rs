@@ -1,0 +1,42 @@
+use pifold_search::{Pattern, Query, Snippet};
+
+/// The snippet with its marks in brackets.
+fn drawn(snippet: Option<Snippet>) -> String {
+    let Snippet { mut text, marks } = snippet.unwrap();
+    for mark in marks.into_iter().rev() {
+        text.insert(mark.end, ']');
+        text.insert(mark.start, '[');
+    }
+    text
+}
+
+fn snippet(query: &str, text: &str) -> String {
+    drawn(Query::parse(query).unwrap().snippet(text, 40))
+}
+
+#[test]
+fn a_snippet_shows_where_the_words_come_together() {
+    let filler = "lorem ipsum ".repeat(30);
+    let text = format!("token {filler}\nwe  rotated\tthe token here {filler} rotate");
+    assert_eq!(snippet("rotate the token", &text), "…we [rotated] the [token] here lorem ipsum lorem…");
+}
+
+#[test]
+fn names_and_runs_of_characters_are_marked() {
+    assert_eq!(snippet("token", "call rotateToken()"), "call [rotateToken]()");
+    assert_eq!(snippet("连接池", "修复连接池的问题"), "修复[连接池]的问题");
+}
+
+#[test]
+fn no_control_character_reaches_a_snippet() {
+    let text = "\x1b[31merror\x1b[0m\x07 \x1b]0;title\u{9c}\u{202e}x\r\n";
+    assert_eq!(snippet("error", text), "[error] ]0;title x");
+}
+
+#[test]
+fn a_pattern_marks_its_matches_and_says_why_it_is_wrong() {
+    let pattern = Pattern::parse(r"^err\w+ \d+$").unwrap();
+    assert_eq!(drawn(pattern.snippet("ok\r\nERROR 42\r\nok", 40)), "…[ERROR] [42] ok");
+    assert_eq!(pattern.snippet("fine", 40), None);
+    assert_eq!(Pattern::parse("a(").unwrap_err().to_string(), "not a regular expression: unclosed group");
+}
