@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use pifold_session::{Position, ToolCall, strings_in};
 use serde_json::Value;
 
-use crate::text::quote;
+use crate::text::{quote, shell, trouble};
 
 const PATH_KEYS: [&str; 6] = ["path", "file_path", "filePath", "file", "filename", "notebook_path"];
 const OLD_KEYS: [&str; 5] = ["oldText", "old_string", "old_str", "old_text", "oldString"];
@@ -133,19 +133,39 @@ fn changes<'a>(arguments: &'a Value, path: Option<&'a str>) -> Vec<Change<'a>> {
 }
 
 impl Act<'_> {
+    /// Whether it is a command that failed behind a pipe, as `make | tail` does, which hid its exit status.
+    pub fn hides_errors(&self) -> bool {
+        let Effect::Run(command) = self.effect else { return false };
+        let is_hidden =
+            |pair: &[shell::Invocation]| pair[1].is_piped && !pair[0].is_piped && !pair[0].is_probe();
+        !self.failed
+            && command.contains('|')
+            && trouble::has_errors(&self.output)
+            && shell::invocations(command).windows(2).any(is_hidden)
+    }
+
+    /// How it went, in a word or two.
+    pub fn outcome(&self) -> &'static str {
+        match self.failed {
+            true => "failed",
+            false if self.hides_errors() => "printed errors",
+            false => "ok",
+        }
+    }
+
     /// The call on one line of at most `room`, such as `bash npm test`.
     pub fn describe(&self, room: usize) -> String {
         let subject = match &self.effect {
-            Effect::Run(command) => without_cd(command).to_owned(),
+            Effect::Run(command) => with_short_paths(without_cd(command)),
             Effect::Read { paths, first_line } if *first_line > 1 => {
-                format!("{} from line {first_line}", short_paths(paths))
+                format!("{} from line {first_line}", with_short_paths(&paths.join(", ")))
             }
             Effect::Other => {
                 let mut strings = Vec::new();
                 strings_in(self.arguments, &mut |text| strings.push(text));
                 strings.join(" ")
             }
-            effect => short_paths(&effect.paths()),
+            effect => with_short_paths(&effect.paths().join(", ")),
         };
         quote::line(&format!("{} {subject}", self.tool), room)
     }
@@ -157,12 +177,18 @@ fn without_cd(command: &str) -> &str {
     rest.filter(|(folder, _)| !folder.contains(['\n', ';'])).map_or(command, |(_, rest)| rest)
 }
 
-fn short_paths(paths: &[&str]) -> String {
-    let short = |path: &&str| match path.rmatch_indices('/').nth(1) {
-        Some((at, _)) if path.len() > 40 => format!("…{}", &path[at..]),
-        _ => (*path).to_owned(),
-    };
-    paths.iter().map(short).collect::<Vec<_>>().join(", ")
+/// `text` with each long path cut down to its last folder and its name.
+pub(crate) fn with_short_paths(text: &str) -> String {
+    const LONG_PATH: usize = 40;
+    let mut short = String::new();
+    for word in text.split_inclusive(char::is_whitespace) {
+        let is_path = word.len() > LONG_PATH && !word.contains(['=', '"', '\'']) && !word.contains("://");
+        match word.rmatch_indices('/').nth(1).filter(|&(at, _)| is_path && at > 1) {
+            Some((at, _)) => short.extend(["…", &word[at..]]),
+            None => short.push_str(word),
+        }
+    }
+    short
 }
 
 /// Whether two paths name one file: they are equal, or a relative one with a folder ends an absolute one.

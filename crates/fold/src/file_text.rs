@@ -6,7 +6,7 @@ use crate::act::{Act, Effect, is_same_file};
 use crate::history::History;
 
 /// The known parts of one file.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct FileText {
     /// In the file's order, with those whose place is unknown last.
     pub parts: Vec<Part>,

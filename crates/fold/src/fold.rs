@@ -10,7 +10,7 @@ use crate::{Decision, History, Params, Record, Touched, Trigger, VERSION, Why};
 
 /// A branch, and what has been gathered from it so far. What it answers depends on the entries alone, never
 /// on how they arrived or on what it was asked before.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Fold {
     history: History,
     sections: Sections,

@@ -13,7 +13,7 @@ use crate::text::trouble::EXIT_NOTE;
 use crate::{CUSTOM_TYPE, Control, Decision, Ledger, Note, Record};
 
 /// A branch, with its edits, cuts and commands applied.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct History {
     branch: Branch,
     /// By position.
@@ -32,7 +32,7 @@ pub struct History {
     prefix: (ContentHash, usize),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Item {
     /// What Pi or another extension did to it: `Some(None)` if it is hidden.
     theirs: Option<Option<Box<Message>>>,
@@ -49,7 +49,7 @@ impl History {
     pub fn push(&mut self, entry: Arc<Entry>) {
         let slot = self.branch.push(entry).clone();
         match (&slot.entry.body, slot.refers_to) {
-            (Body::Message(message), _) => self.push_message(slot.position, message),
+            (Body::Message(message), _) => self.push_message(slot.position, message, slot.entry.tokens()),
             (Body::System(tokens), _) => self.ledger.system += *tokens,
             (Body::Edit { replacement, .. }, Some(target)) => self.edit(target, replacement.clone()),
             (body @ Body::Compaction(cut), Some(kept_from)) => {
@@ -69,9 +69,9 @@ impl History {
         }
     }
 
-    fn push_message(&mut self, position: Position, message: &Message) {
+    fn push_message(&mut self, position: Position, message: &Message, tokens: Tokens) {
         self.claimed.clear();
-        let tokens = if message.is_sent() { message.tokens() } else { Tokens(0) };
+        let tokens = if message.is_sent() { tokens } else { Tokens(0) };
         let call_at = message.result().and_then(|result| self.open_calls.remove(&result.call_id));
         self.items.push(Item { theirs: None, ours: None, tokens, call_at });
         self.ledger.add(tokens);

@@ -80,7 +80,9 @@ impl Branch {
 
 impl FromIterator<Arc<Entry>> for Branch {
     fn from_iter<I: IntoIterator<Item = Arc<Entry>>>(entries: I) -> Self {
+        let entries = entries.into_iter();
         let mut branch = Self::default();
+        branch.by_id.reserve(entries.size_hint().0);
         for entry in entries {
             branch.push(entry);
         }

@@ -36,6 +36,7 @@ pub struct Entry {
     /// What it says.
     pub body: Body,
     hash: OnceLock<ContentHash>,
+    tokens: Tokens,
 }
 
 /// What an entry says.
@@ -81,7 +82,14 @@ pub struct Compaction {
 impl Entry {
     /// An entry that is on no line of any file, such as one in a simulation.
     pub fn new(id: EntryId, timestamp: String, body: Body) -> Self {
-        Self { id, parent: None, line: 0, timestamp, body, hash: OnceLock::new() }
+        // Counted now, while the text is still in the cache of the thread that parsed it.
+        let tokens = if let Body::Message(message) = &body { message.tokens() } else { Tokens(0) };
+        Self { id, parent: None, line: 0, timestamp, body, hash: OnceLock::new(), tokens }
+    }
+
+    /// The estimated cost of sending its content.
+    pub fn tokens(&self) -> Tokens {
+        self.tokens
     }
 
     /// The content, if the entry carries any.

@@ -31,6 +31,7 @@ pub use error::{Error, Flaw, Warning};
 pub use hash::{ContentHash, HashPrefix};
 pub use ids::{EntryId, Position, SessionId};
 pub use line::{LINE_LIMIT_BYTES, Line};
+pub use loose::NESTING_LIMIT;
 pub use message::{
     Block, Image, Message, NestedCall, Reply, Role, Shell, ToolCall, ToolResult, Usage, strings_in,
 };

@@ -3,12 +3,17 @@
 //! Pi checks no types, and the last of two equal keys wins. Derived serde structs reject both.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+/// How deep one argument of a call, or one field of an extension's data, may nest and still be read as JSON.
+/// A deeper one is read as text, so a line of any depth is an entry. This is `serde_json`'s own limit.
+pub const NESTING_LIMIT: usize = 127;
 
 /// A value that any JSON can be read as: JSON of another shape gives the default.
 pub(crate) trait Shape<'de>: Default {
@@ -132,12 +137,19 @@ impl<'a> Raw<'a> {
         serde_json::from_str::<Loose<T>>(self.0).map(|loose| loose.0).unwrap_or_default()
     }
 
-    /// The value or, if it nests 128 deep or holds a number such as `1e999`, its JSON as a string.
+    /// The value. A field of it that [`Value`] cannot hold, since it nests past [`NESTING_LIMIT`] or has a
+    /// number such as `1e999`, becomes a string of its JSON.
     pub fn value(self) -> Value {
         if self.is_null() {
             return Value::Null;
         }
-        serde_json::from_str(self.0).unwrap_or_else(|_| Value::String(self.0.to_owned()))
+        let or_text = |json: &str| serde_json::from_str(json).unwrap_or_else(|_| Value::from(json));
+        serde_json::from_str(self.0).unwrap_or_else(|_| {
+            match serde_json::from_str::<BTreeMap<String, &RawValue>>(self.0) {
+                Ok(fields) => fields.into_iter().map(|(key, field)| (key, or_text(field.get()))).collect(),
+                Err(_) => Value::from(self.0),
+            }
+        })
     }
 }
 

@@ -44,12 +44,12 @@ impl Session {
     }
 
     fn add(&mut self, entry: Entry) {
+        if let Some(parent) = entry.parent.as_ref().filter(|parent| !self.by_id.contains_key(parent)) {
+            self.missing_parents.insert(parent.clone());
+        }
         let replaces_another = self.by_id.insert(entry.id.clone(), self.entries.len()).is_some();
         if self.missing_parents.remove(&entry.id) || replaces_another {
             self.reshapes += 1;
-        }
-        if let Some(parent) = entry.parent.as_ref().filter(|parent| !self.by_id.contains_key(parent)) {
-            self.missing_parents.insert(parent.clone());
         }
         self.entries.push(Arc::new(entry));
     }
@@ -109,10 +109,10 @@ impl Session {
         self.reshapes
     }
 
-    /// From `leaf` to its root. A cycle, on which Pi would hang, ends the walk.
+    /// From `leaf` to its root. A cycle, on which Pi would hang, ends the walk. Only a reshape can make one.
     fn ancestors<'a>(&'a self, leaf: &'a Arc<Entry>) -> impl Iterator<Item = &'a Arc<Entry>> {
         let mut seen = HashSet::default();
         std::iter::successors(Some(leaf), |entry| self.get(entry.parent.as_ref()?))
-            .take_while(move |entry| seen.insert(Arc::as_ptr(entry)))
+            .take_while(move |entry| self.reshapes == 0 || seen.insert(Arc::as_ptr(entry)))
     }
 }

@@ -92,7 +92,7 @@ impl WireEntry<'_> {
         let id = std::mem::take(&mut self.id);
         let timestamp = std::mem::take(&mut self.timestamp);
         match self.kind.as_str() {
-            "" => None,
+            "" if id.is_empty() => None,
             "session" => Some(Line::Header(Header {
                 id: SessionId(non_empty(id)?),
                 version: self.version.count().unwrap_or(1),

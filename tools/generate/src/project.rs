@@ -88,7 +88,7 @@ impl SourceFile {
         let before = self.lines[start..start + 4].join("\n");
         self.lines.insert(start + 2, self.statement(words));
         let mut length = 5;
-        if self.lines.len() > 260 {
+        if self.lines.len() > 150 {
             self.lines.remove(start + 1);
             length -= 1;
         }

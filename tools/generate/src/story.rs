@@ -133,7 +133,7 @@ impl Story {
     }
 
     fn grep(&self, function: &str) -> Exchange {
-        let stem = function.trim_end_matches(|c: char| !c.is_ascii_uppercase());
+        let stem = function.split(|c: char| c.is_ascii_uppercase()).next().unwrap_or(function);
         let hits = self.files.iter().flat_map(|file| {
             let lines = file.lines.iter().enumerate().filter(|(_, line)| line.contains(stem));
             lines.map(|(number, line)| format!("{}:{}:{line}\n", file.path, number + 1))

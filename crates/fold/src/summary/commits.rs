@@ -14,14 +14,14 @@ const SUBJECT_WIDTH: usize = 72;
 const REFUSALS: [&str; 5] =
     ["nothing to commit", "no changes added", "nothing added", "fatal:", "Aborting commit"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Commit {
     at: Position,
     hash: Option<String>,
     subject: String,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Commits {
     commits: Vec<Commit>,
 }

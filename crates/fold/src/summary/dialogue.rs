@@ -9,13 +9,15 @@ use super::page::Page;
 use super::section::{Section, Step, View};
 use crate::text::{clip, prompt, quote};
 
-/// Enough characters of a prompt to recognise it by.
-const OPENING_CHARS: usize = 84;
+/// Enough letters of a prompt to recognise it by, in any script.
+const OPENING_LETTERS: usize = 52;
+/// Most prompts are no longer than this.
+const SHORT_PROMPT_WIDTH: usize = 280;
 const PROMPT_WIDTH: usize = 1200;
 const REPLY_OPENING_WIDTH: usize = 200;
 const GAP_NOTE: &str = "(Entries between these numbers are not shown.)";
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Dialogue {
     prompts: Vec<Position>,
     /// Replies with words in them, and what extensions and branch summaries said.
@@ -58,13 +60,14 @@ impl Section for Dialogue {
         // Room goes out in this order, newest first at each step. So the oldest replies are the first to be
         // clipped, and then the oldest prompts.
         script.widen(&replies[replies.len().saturating_sub(1)..], REPLY_OPENING_WIDTH.min(room / 8));
-        if !view.params.focus.is_empty() {
+        if !view.focus.is_empty() {
             script.widen_focus(prompts.iter().chain(replies).copied(), room / 2);
         }
         script.open_prompts(prompts);
         script.widen(&closings[closings.len().saturating_sub(1)..], script.room / 3);
-        script.widen(prompts, PROMPT_WIDTH);
+        script.widen(prompts, SHORT_PROMPT_WIDTH);
         script.widen(&closings[closings.len().saturating_sub(3)..], script.room / 4);
+        script.widen(prompts, PROMPT_WIDTH);
         script.widen(closings, REPLY_OPENING_WIDTH);
         script.widen(prompts, usize::MAX);
         script.widen(replies, usize::MAX);
@@ -125,7 +128,7 @@ impl Script<'_> {
             let is_prompt = self.view.history.visible(at).is_some_and(|message| message.role == Role::User);
             let (said, room) = (self.view.said(at), limit.min(available));
             if room > cost && !(is_prompt && self.is_in_goal(at)) {
-                let text = if is_prompt { fit_prompt(&said, room) } else { fit_reply(&said, room) };
+                let text = if is_prompt { fit_old_prompt(&said, room) } else { fit_reply(&said, room) };
                 self.set(at, text, "");
             }
         }
@@ -133,7 +136,7 @@ impl Script<'_> {
 
     fn widen_focus(&mut self, positions: impl Iterator<Item = Position>, share: usize) {
         let mut in_focus: Vec<_> =
-            positions.filter(|&at| self.view.is_in_focus(&self.view.said(at))).collect();
+            positions.filter(|&at| self.view.focus.is_in(&self.view.said(at))).collect();
         in_focus.sort_unstable();
         let withheld = self.room.saturating_sub(share);
         self.room -= withheld;
@@ -155,24 +158,35 @@ impl Script<'_> {
     }
 }
 
-/// The start of a prompt and, if that was pasted, the person's words at its end.
+/// The start of a prompt and, if that is a paste or an attached file's path, the person's words after it.
 fn opening(said: &str) -> String {
-    let start = &said[..said.char_indices().nth(OPENING_CHARS).map_or(said.len(), |(at, _)| at)];
-    let room = width(start).max(OPENING_CHARS);
-    match prompt::stretches(said)[..] {
-        [prompt::Stretch::Paste { .. }, .., prompt::Stretch::Own(last)] => {
-            format!("{} {}", quote::line(said, room), quote::line(last, room))
-        }
-        [] => "(no text)".to_owned(),
-        _ => quote::line(said, room),
+    const LONGEST_WORD: usize = 16;
+    const LONGEST_OPENING: usize = 200;
+    let mut letters = said.char_indices().filter(|(_, character)| character.is_alphanumeric());
+    let enough = letters.nth(OPENING_LETTERS).map_or(said.len(), |(at, _)| at);
+    let rest_of_word = said[enough..].find(char::is_whitespace).unwrap_or(said.len() - enough);
+    let end = enough + if rest_of_word < LONGEST_WORD { rest_of_word } else { 0 };
+    let start = quote::start(said, end, LONGEST_OPENING);
+    match prompt::words_after_paste(said) {
+        Some(own) => format!("{start} {}", quote::line(own, 2 * OPENING_LETTERS)),
+        None if start.is_empty() => "(no text)".to_owned(),
+        None => start,
     }
+}
+
+/// With little room, a prompt's start reads better than its two ends.
+fn fit_old_prompt(said: &str, room: usize) -> String {
+    if room < SHORT_PROMPT_WIDTH && width(said) > room && prompt::words_after_paste(said).is_none() {
+        return quote::line(said, room);
+    }
+    fit_prompt(said, room)
 }
 
 fn fit_reply(said: &str, room: usize) -> String {
     if room <= REPLY_OPENING_WIDTH {
         return quote::line(said, room);
     }
-    clip::head_and_tail(&quote::block(said.trim_start()), room, " […] ").into_owned()
+    clip::head_and_tail(&quote::block(said.trim_start()), room, clip::GAP).into_owned()
 }
 
 /// The `2026-10-30` and the `14:00` of an entry.

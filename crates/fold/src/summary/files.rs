@@ -8,7 +8,7 @@ use pifold_session::{Position, width};
 use super::page::Page;
 use super::section::{Section, Step, View};
 use crate::act::{Effect, is_same_file};
-use crate::text::quote;
+use crate::text::{quote, shell};
 
 const PATH_WIDTH: usize = 200;
 /// A common folder is written once if it is longer than this.
@@ -23,6 +23,8 @@ pub enum FileUse {
     Edited,
     /// It was only read.
     Read,
+    /// A command removed it, or moved it away.
+    Gone,
 }
 
 impl FileUse {
@@ -32,6 +34,7 @@ impl FileUse {
             Self::Created => "created",
             Self::Edited => "edited",
             Self::Read => "read",
+            Self::Gone => "gone",
         }
     }
 }
@@ -49,7 +52,7 @@ pub struct Touched {
     pub last: Position,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Files {
     /// By the file's name without folders.
     by_name: HashMap<String, Vec<Touched>>,
@@ -61,6 +64,29 @@ impl Files {
         let mut files: Vec<_> = self.by_name.values().flatten().collect();
         files.sort_unstable_by_key(|file| (Reverse(file.last), &file.path));
         files
+    }
+
+    fn step_run(&mut self, command: &str, at: Position) {
+        if !command.contains("rm ") && !command.contains("mv ") {
+            return;
+        }
+        for invocation in shell::invocations(command) {
+            let (program, arguments) = match invocation.command() {
+                Some(("git", [verb, rest @ ..])) => (verb.as_str(), rest),
+                other => other.unwrap_or_default(),
+            };
+            let gone = match (program, arguments) {
+                ("rm", paths) if !paths.iter().any(|word| word == "--cached") => paths,
+                ("mv", [sources @ .., _]) => sources,
+                _ => &[],
+            };
+            for path in gone {
+                let namesakes = self.by_name.get_mut(split(path).1).into_iter().flatten();
+                for file in namesakes.filter(|file| is_same_file(&file.path, path)) {
+                    (file.usage, file.last) = (FileUse::Gone, at);
+                }
+            }
+        }
     }
 }
 
@@ -74,6 +100,10 @@ impl Section for Files {
         const RECENT: usize = 256;
         for act in step.acts.iter().filter(|act| !act.failed) {
             let (usage, at) = match act.effect {
+                Effect::Run(command) => {
+                    self.step_run(command, act.call_at);
+                    continue;
+                }
                 Effect::Write { .. } => (FileUse::Created, act.call_at),
                 Effect::Edit(_) => (FileUse::Edited, act.call_at),
                 _ => (FileUse::Read, act.result_at),
@@ -81,6 +111,7 @@ impl Section for Files {
             for path in act.effect.paths() {
                 let namesakes = self.by_name.entry(split(path).1.to_owned()).or_default();
                 match namesakes.iter_mut().rev().take(RECENT).find(|file| is_same_file(&file.path, path)) {
+                    Some(file) if file.usage == FileUse::Gone => (file.usage, file.last) = (usage, at),
                     Some(file) => {
                         file.last = at;
                         file.usage = file.usage.min(usage.max(FileUse::Edited));
@@ -97,7 +128,8 @@ impl Section for Files {
         let total = files.len();
         // A change is worth more than a read, but not so much that old changes freeze the list.
         let end = view.history.end().index();
-        files.sort_by_key(|file| (end - file.last.index()) * if file.usage == FileUse::Read { 3 } else { 1 });
+        let age = |file: &Touched| (end - file.last.index()) * if file.usage < FileUse::Read { 1 } else { 3 };
+        files.sort_by_cached_key(|file| (!view.focus.is_in(&file.path), age(file)));
         files.truncate(page.room() / 12);
         let counts: Vec<usize> = (1..=files.len()).collect();
         let fits = |&count: &usize| {

@@ -1,27 +1,39 @@
 //! `[Goal]`: the request being worked on, the first real one, and the changes of scope between them.
 
+use std::cmp::Reverse;
+
 use pifold_session::{Position, Role, width};
 
 use super::page::Page;
-use super::section::{Section, Step, View};
+use super::section::{Pointers, Section, Step, View};
 use crate::text::{clip, prompt, quote};
 
 const FIRST_REQUEST_WIDTH: usize = 12_000;
 const SCOPE_CHANGE_WIDTH: usize = 140;
 const SCOPE_CHANGES: usize = 5;
+/// A request this short, such as "yes, do them all", makes no sense without what it answers.
+const TERSE_WIDTH: usize = 48;
+const ANSWERED_WIDTH: usize = 400;
 /// The heading, a pointer and a label.
 const OVERHEAD: usize = 32;
 
-#[derive(Debug, Default)]
+/// A stretch of work that began in a file which the work before it had not touched.
+#[derive(Clone, Debug)]
+struct Scope {
+    request: Position,
+    edits: usize,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Goal {
     first: Option<Position>,
     current: Option<Position>,
     /// The latest prompt of any kind, for a session that has no real request.
     latest: Option<Position>,
-    /// Requests whose work began in a file that the work before them had not touched.
-    scope_changes: Vec<Position>,
+    /// The requests since the last edit, each with how much the person wrote.
+    unacted: Vec<(usize, Position)>,
+    scopes: Vec<Scope>,
     scope_files: Vec<String>,
-    current_has_edited: bool,
 }
 
 impl Section for Goal {
@@ -32,25 +44,15 @@ impl Section for Goal {
     fn step(&mut self, step: &Step) {
         if step.message.role == Role::User {
             self.latest = Some(step.position);
-            if prompt::is_request(&step.message.prose()) {
+            let said = step.message.prose();
+            if prompt::is_request(&said) {
                 self.first.get_or_insert(step.position);
                 self.current = Some(step.position);
-                self.current_has_edited = false;
+                self.unacted.push((prompt::own_width(&said).min(SCOPE_CHANGE_WIDTH), step.position));
             }
         }
         let edits = step.acts.iter().filter(|act| !act.failed && act.effect.changes_files());
-        for path in edits.flat_map(|act| act.effect.paths()) {
-            let name = path.rsplit('/').next().unwrap_or(path);
-            let is_new = !self.scope_files.iter().any(|known| known == name);
-            if is_new && !self.current_has_edited {
-                self.scope_changes.extend(self.current);
-                self.scope_files.clear();
-            }
-            if is_new && self.scope_files.len() < 64 {
-                self.scope_files.push(name.to_owned());
-            }
-            self.current_has_edited = true;
-        }
+        edits.flat_map(|act| act.effect.paths()).for_each(|path| self.step_edit(path));
     }
 
     /// The current request goes in whole if it can. One that cannot must leave room for the rest.
@@ -65,27 +67,70 @@ impl Section for Goal {
         let Some(current) = self.request() else { return };
         let first = self.first.filter(|&first| first < current && first < view.cut);
         if current < view.cut {
-            let is_whole = width(&quote::block(&view.said(current))) + OVERHEAD / 2 <= page.room();
-            let room = if is_whole || first.is_none() { page.room() } else { page.room() * 4 / 5 };
-            add(view, page, current, "now", room);
+            add_current(view, page, current, first.is_some());
         } else if first.is_some() {
             page.add(&format!("{} now: {}", view.pointer(current), quote::line(&view.said(current), 80)));
         }
-        let between = |change: &&Position| first.is_some_and(|first| first < **change) && **change < current;
-        let changes = view.before_cut(&self.scope_changes, |&at| at).iter().rev().filter(between);
-        if let Some(first) = first {
-            let room = if changes.clone().next().is_some() { page.room() * 3 / 5 } else { page.room() };
-            add(view, page, first, "first", room.min(FIRST_REQUEST_WIDTH));
+        if !view.params.focus.trim().is_empty() {
+            page.add(&format!("asked to keep: {}", quote::line(&view.params.focus, page.room() / 3)));
         }
-        page.add_latest(changes.take(SCOPE_CHANGES).map(|&change| {
-            format!("{} then: {}", view.pointer(change), quote::line(&view.said(change), SCOPE_CHANGE_WIDTH))
-        }));
+        let Some(first) = first else { return };
+        let is_between = |scope: &&Scope| first < scope.request && scope.request < current.min(view.cut);
+        let mut scopes: Vec<&Scope> = self.scopes.iter().filter(is_between).collect();
+        let room = if scopes.is_empty() { page.room() } else { page.room() * 3 / 5 };
+        add(view, page, first, "first", room.min(FIRST_REQUEST_WIDTH));
+
+        // The latest change of scope matters most, and then those that led to the most work.
+        let latest = scopes.pop();
+        scopes.sort_unstable_by_key(|scope| Reverse((scope.edits, scope.request)));
+        page.add_best(latest.into_iter().chain(scopes).take(SCOPE_CHANGES).map(
+            |&Scope { request, .. }| {
+                let text = quote::line(&prompt::own_words(&view.said(request)), SCOPE_CHANGE_WIDTH);
+                (request, format!("{} then: {text}", view.pointer(request)))
+            },
+        ));
     }
 }
 
 impl Goal {
     fn request(&self) -> Option<Position> {
         self.current.or(self.latest)
+    }
+
+    fn step_edit(&mut self, path: &str) {
+        /// A plan is often talked over before "go ahead", so the fullest of so many requests names it.
+        const DISCUSSED: usize = 3;
+        const FILES_REMEMBERED: usize = 64;
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_new = !self.scope_files.iter().any(|known| known == name);
+        if let Some((_, request)) = self.unacted.drain(..).rev().take(DISCUSSED).max().filter(|_| is_new) {
+            self.scopes.push(Scope { request, edits: 0 });
+            self.scope_files.clear();
+        }
+        if is_new && self.scope_files.len() < FILES_REMEMBERED {
+            self.scope_files.push(name.to_owned());
+        }
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.edits += 1;
+        }
+    }
+}
+
+fn add_current(view: &View, page: &mut Page, current: Position, shares_page: bool) {
+    let size = width(&quote::block(&view.said(current)));
+    let is_whole = size + OVERHEAD / 2 <= page.room();
+    let room = if is_whole || !shares_page { page.room() } else { page.room() * 4 / 5 };
+    add(view, page, current, if view.pointers == Pointers::ByHash { "last" } else { "now" }, room);
+
+    let before = Position::FIRST.until(current).rev().find(|&at| view.history.visible(at).is_some());
+    let is_reply = |&at: &Position| {
+        view.history.visible(at).is_some_and(|message| matches!(message.role, Role::Assistant(_)))
+    };
+    if let Some(answered) = before.filter(is_reply).filter(|_| size < TERSE_WIDTH) {
+        let ending = quote::ending(&view.said(answered), ANSWERED_WIDTH.min(page.room() / 3));
+        if ending.contains(char::is_alphanumeric) {
+            page.add(&format!("{} in answer to: {ending}", view.pointer(answered)));
+        }
     }
 }
 
@@ -105,5 +150,5 @@ pub fn fit_prompt(text: &str, room: usize) -> String {
     {
         quoted = quote::block(&own_words);
     }
-    clip::head_and_tail(&quoted, room, " […] ").into_owned()
+    clip::head_and_tail(&quoted, room, clip::GAP).into_owned()
 }

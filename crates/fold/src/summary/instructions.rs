@@ -7,8 +7,7 @@ use pifold_session::{Position, Role, char_width};
 
 use super::page::Page;
 use super::section::{Section, Step, View};
-use crate::text::prompt::{self, Stretch};
-use crate::text::quote;
+use crate::text::{prompt, quote};
 
 const SENTENCE_WIDTH: usize = 240;
 /// Words after which a new clause begins.
@@ -47,7 +46,7 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
     }
 });
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Instructions {
     sentences: Vec<(Position, String)>,
 }
@@ -62,8 +61,7 @@ impl Section for Instructions {
             return;
         }
         let prose = step.message.prose();
-        for stretch in prompt::stretches(&prompt::without_skill(&prose)) {
-            let Stretch::Own(line) = stretch else { continue };
+        for line in prompt::own_lines(&prompt::without_skill(&prose)) {
             let instructions = sentences(line).filter(|sentence| is_instruction(sentence));
             self.sentences.extend(instructions.map(|sentence| (step.position, sentence.to_owned())));
         }
@@ -71,10 +69,17 @@ impl Section for Instructions {
 
     fn render(&self, view: &View, page: &mut Page) {
         let mut seen = foldhash::HashSet::default();
-        let newest_first = view.before_cut(&self.sentences, |(at, _)| *at).iter().rev();
-        let distinct = newest_first.filter(|(_, sentence)| seen.insert(sentence));
-        page.add_latest(distinct.map(|(at, sentence)| {
-            format!("{} {}", view.pointer(*at), quote::line(sentence, SENTENCE_WIDTH))
+        let mut sentences: Vec<_> =
+            view.before_cut(&self.sentences, |(at, _)| *at).iter().enumerate().collect();
+        sentences.reverse();
+        sentences.retain(|(_, (_, sentence))| seen.insert(sentence));
+        // The ground rules come with the first words, so old and new instructions take turns for the room.
+        let mut sentences = sentences.into_iter();
+        let from_both_ends =
+            (0..).map_while(|turn| if turn % 2 == 0 { sentences.next() } else { sentences.next_back() });
+        let room = SENTENCE_WIDTH.min(page.room() / 2);
+        page.add_best(from_both_ends.map(|(order, (at, sentence))| {
+            (order, format!("{} {}", view.pointer(*at), quote::line(sentence, room)))
         }));
     }
 }

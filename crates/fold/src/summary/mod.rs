@@ -4,6 +4,7 @@ mod actions;
 mod commits;
 mod dialogue;
 mod files;
+mod focus;
 mod goal;
 mod instructions;
 mod names;
@@ -13,23 +14,29 @@ mod tracked;
 mod unresolved;
 mod working;
 
-use pifold_session::{Position, Role, Tokens, width};
+use pifold_session::{Position, Tokens, width};
 
 pub use self::files::{FileUse, Touched};
+use self::focus::Focus;
 use self::page::Page;
 pub(crate) use self::section::Pointers;
-use self::section::{Section, Step, View};
+use self::section::{Section, Steps, View};
 use crate::history::History;
 use crate::params::Params;
 
 const RECALL: &str = "[Recall]\nAnything not shown, or clipped with …, is unknown: read it in full by its pointer, or \
                       search for it, with fold_recall. Read a file again before you edit it.\n";
 
+const NO_RECALL: &str =
+    "[Recall]\nAnything not shown, or clipped with …, is unknown. Read a file again before you edit it.\n";
+
+/// Fewer new entries than this are taken in faster than another thread wakes up.
+const PARALLEL_FROM_ENTRIES: usize = 512;
 /// Working files get most of the budget beyond this, and nothing of a smaller one.
 const WORKING_FILES_FROM: Tokens = Tokens(4000);
 
 /// The state of every section, after the first `stepped` entries with content.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sections {
     stepped: usize,
     goal: goal::Goal,
@@ -47,27 +54,28 @@ pub(crate) struct Sections {
 impl Sections {
     /// Takes in the entries of `history` that are new.
     pub fn catch_up(&mut self, history: &History, skip_custom_types: &[String]) {
-        for position in Position::after(self.stepped).until(history.end()) {
-            let Some(message) = history.visible(position) else { continue };
-            if matches!(&message.role, Role::Extension(kind) if skip_custom_types.contains(kind)) {
-                continue;
-            }
-            let step = Step { position, message, acts: &history.acts(position) };
-            let sections: [&mut dyn Section; _] = [
-                &mut self.goal,
-                &mut self.instructions,
-                &mut self.files,
-                &mut self.commits,
-                &mut self.unresolved,
-                &mut self.actions,
-                &mut self.tracked,
-                &mut self.names,
-                &mut self.working,
-                &mut self.dialogue,
-            ];
-            sections.into_iter().for_each(|section| section.step(&step));
+        let steps = Steps { history, skip_custom_types };
+        let start = Position::after(std::mem::replace(&mut self.stepped, steps.end().index()));
+        let mut sections: [&mut (dyn Section + Send); _] = [
+            &mut self.goal,
+            &mut self.instructions,
+            &mut self.files,
+            &mut self.commits,
+            &mut self.unresolved,
+            &mut self.actions,
+            &mut self.tracked,
+            &mut self.working,
+            &mut self.dialogue,
+        ];
+        let mut step_sections = || {
+            steps.each(start, steps.end(), |step| sections.iter_mut().for_each(|section| section.step(step)))
+        };
+        if self.stepped - start.index() < PARALLEL_FROM_ENTRIES {
+            step_sections();
+            self.names.catch_up(steps);
+        } else {
+            rayon::join(step_sections, || self.names.catch_up(steps));
         }
-        self.stepped = history.end().index();
     }
 
     /// The summary of what lies before `cut`, within `budget`. It is empty if there is nothing to say.
@@ -79,8 +87,10 @@ impl Sections {
         budget: Tokens,
         pointers: Pointers,
     ) -> String {
-        let recall = if budget.width() >= 3 * RECALL.len() { RECALL } else { "" };
-        let view = View { history, params, cut, budget, pointers, shown: "" };
+        let recall = if params.can_recall { RECALL } else { NO_RECALL };
+        let recall = if budget.width() >= 3 * recall.len() { recall } else { "" };
+        let view =
+            View { history, params, cut, budget, pointers, focus: &Focus::new(&params.focus), shown: "" };
         let mut layout = Layout { view, left: budget.width() - width(recall), shown: String::new() };
         let whole = layout.left;
         let percent = |share: usize| whole * share / 100;
@@ -128,7 +138,8 @@ impl Layout<'_> {
     fn place_last_two(&mut self, first: &dyn Section, second: &dyn Section) -> (Page, Page) {
         const WORTH_ANOTHER_PASS: usize = 200;
         let (room, shown) = (self.left, self.shown.len());
-        let pages = (self.place(first, room * 35 / 100, room * 60 / 100), self.place(second, room, 0));
+        let spare = room - (room * 66 / 100).min(4800);
+        let pages = (self.place(first, spare * 50 / 100, spare), self.place(second, room, 0));
         if self.left < WORTH_ANOTHER_PASS {
             return pages;
         }

@@ -1,5 +1,7 @@
 //! A section's share of the summary, which it cannot overrun.
 
+use std::cmp::Reverse;
+
 use pifold_session::width;
 
 /// The text of one section.
@@ -35,10 +37,18 @@ impl Page {
 
     /// Adds as many of `newest_first` as fit, and shows them oldest first.
     pub fn add_latest(&mut self, newest_first: impl Iterator<Item = String>) {
+        self.add_best(newest_first.enumerate().map(|(age, line)| (Reverse(age), line)));
+    }
+
+    /// Adds as many of `best_first` as fit, and shows them in the order of their keys.
+    pub fn add_best<K: Ord>(&mut self, best_first: impl Iterator<Item = (K, String)>) {
         let mut room = self.room;
-        let fits = |line: &String| room.checked_sub(width(line) + 1).map(|left| room = left).is_some();
-        for line in newest_first.take_while(fits).collect::<Vec<_>>().iter().rev() {
-            self.add(line);
+        let fits =
+            |(_, line): &(K, String)| room.checked_sub(width(line) + 1).map(|left| room = left).is_some();
+        let mut lines: Vec<_> = best_first.take_while(fits).collect();
+        lines.sort();
+        for (_, line) in lines {
+            self.add(&line);
         }
     }
 

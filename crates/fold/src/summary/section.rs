@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use pifold_session::{Message, Position, Role, Tokens};
 
+use super::focus::Focus;
 use super::page::Page;
 use crate::act::Act;
 use crate::history::History;
@@ -16,6 +17,29 @@ pub struct Step<'a> {
     pub message: &'a Message,
     /// The calls that this entry completes.
     pub acts: &'a [Act<'a>],
+}
+
+/// The entries of a branch that a summary may draw on.
+#[derive(Clone, Copy)]
+pub struct Steps<'a> {
+    pub history: &'a History,
+    pub skip_custom_types: &'a [String],
+}
+
+impl Steps<'_> {
+    pub fn end(self) -> Position {
+        self.history.end()
+    }
+
+    /// Calls `visit` with each of them from `start` up to `end`.
+    pub fn each(self, start: Position, end: Position, mut visit: impl FnMut(&Step)) {
+        for position in start.until(end) {
+            let Some(message) = self.history.visible(position) else { continue };
+            if !matches!(&message.role, Role::Extension(kind) if self.skip_custom_types.contains(kind)) {
+                visit(&Step { position, message, acts: &self.history.acts(position) });
+            }
+        }
+    }
 }
 
 /// How a summary points to an entry.
@@ -35,6 +59,7 @@ pub struct View<'a> {
     pub cut: Position,
     pub budget: Tokens,
     pub pointers: Pointers,
+    pub focus: &'a Focus,
     /// The sections that were rendered before this one.
     pub shown: &'a str,
 }
@@ -78,31 +103,4 @@ impl<'a> View<'a> {
             (text, _) => text,
         }
     }
-
-    /// Whether `text` has one of the words that the person gave to `/compact`.
-    pub fn is_in_focus(&self, text: &str) -> bool {
-        if self.params.focus.is_empty() {
-            return false;
-        }
-        let text = text.to_lowercase();
-        let focus = self.params.focus.to_lowercase();
-        let is_telling = |word: &&str| pifold_session::width(word) > 3 && !STEERING_WORDS.contains(word);
-        focus.split(|c: char| !c.is_alphanumeric()).filter(is_telling).any(|word| text.contains(word))
-    }
 }
-
-/// Words that tell a summariser what to do, rather than what about.
-const STEERING_WORDS: [&str; 12] = [
-    "keep",
-    "focus",
-    "about",
-    "with",
-    "that",
-    "this",
-    "what",
-    "everything",
-    "details",
-    "please",
-    "only",
-    "from",
-];

@@ -8,7 +8,7 @@ use super::section::{Section, Step, View};
 use crate::act::{Act, Effect};
 use crate::text::shell;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tracked {
     runs: Vec<Position>,
 }

@@ -4,19 +4,15 @@ use pifold_session::{Position, Role};
 
 use super::page::Page;
 use super::section::{Section, Step, View};
-use crate::act::{Act, Effect};
+use crate::act::{Act, Effect, with_short_paths};
 use crate::text::{quote, shell, trouble};
 
-/// Programs that only look or prepare. That they fail is an answer, not a problem.
-const PROBES: [&str; 24] = [
-    "cd", "echo", "grep", "egrep", "rg", "ls", "find", "fd", "cat", "head", "tail", "which", "test", "[",
-    "diff", "wc", "sleep", "true", "export", "source", "pgrep", "pkill", "kill", "stat",
-];
+const CAUSE_WIDTH: usize = 140;
 const REMEMBERED: usize = 12;
 /// After so many prompts, nobody is waiting for the fix or the answer any more.
 const STALE_AFTER_PROMPTS: usize = 10;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Failure {
     at: Position,
     prompts_before: usize,
@@ -24,7 +20,7 @@ struct Failure {
     attempts: Vec<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Unresolved {
     failures: Vec<Failure>,
     prompts: usize,
@@ -41,7 +37,8 @@ impl Unresolved {
     }
 
     fn step_act(&mut self, act: &Act) {
-        if !act.failed && self.failures.is_empty() {
+        let failed = act.failed || act.hides_errors();
+        if !failed && self.failures.is_empty() {
             return;
         }
         let attempts = attempts(act);
@@ -51,7 +48,7 @@ impl Unresolved {
             // Of a chain that failed, it is not known which link did, so any link's success counts.
             failure.attempts.len() == before
         });
-        if act.failed && !attempts.is_empty() {
+        if failed && !attempts.is_empty() {
             self.failures.push(Failure { at: act.result_at, prompts_before: self.prompts, attempts });
             self.failures.drain(..self.failures.len().saturating_sub(REMEMBERED));
         }
@@ -81,10 +78,18 @@ impl Section for Unresolved {
     }
 
     fn render(&self, view: &View, page: &mut Page) {
+        let cause_width = CAUSE_WIDTH.min(page.room() / 2);
         let failures =
             view.before_cut(&self.failures, |failure| failure.at).iter().rev().filter_map(|failure| {
-                let act = view.history.acts(failure.at).into_iter().rfind(|act| act.failed)?;
-                let cause = quote::line(trouble::cause(&act.output).unwrap_or("failed"), 140);
+                let act = view
+                    .history
+                    .acts(failure.at)
+                    .into_iter()
+                    .rfind(|act| act.failed || act.hides_errors())?;
+                let cause = quote::line(
+                    &with_short_paths(trouble::cause(&act.output).unwrap_or("failed")),
+                    cause_width,
+                );
                 Some(format!("{} {}: {cause}", view.pointer(failure.at), act.describe(70)))
             });
         let questions = self.asked.iter().map(|&at| (at, "you asked"));
@@ -93,7 +98,7 @@ impl Section for Unresolved {
         let questions = questions.filter(|(at, _)| *at < view.cut).map(|(at, label)| {
             let said = view.said(at);
             let question = said.trim_end().lines().next_back().unwrap_or_default();
-            format!("{} {label}: {}", view.pointer(at), quote::line(question, 160))
+            format!("{} {label}: {}", view.pointer(at), quote::ending(question, cause_width))
         });
         page.add_latest(questions.chain(failures));
     }
@@ -104,14 +109,17 @@ fn attempts(act: &Act) -> Vec<String> {
     match &act.effect {
         Effect::Run(command) => {
             let invocations = shell::invocations(command);
-            let commands = invocations.iter().filter(|each| !each.is_piped).filter_map(|each| each.command());
+            let commands = invocations
+                .iter()
+                .filter(|each| !each.is_piped && !each.is_probe())
+                .filter_map(|each| each.command());
             let attempt = |(program, arguments): (&str, &[String])| {
                 let mut words = arguments.iter().map(String::as_str).filter(|word| !word.starts_with('-'));
                 let verb = words.find(|word| !["run", "exec"].contains(word)).unwrap_or_default();
                 let is_verb = verb.len() < 24 && verb.starts_with(char::is_alphabetic) && !verb.contains(' ');
                 format!("{program} {}", if is_verb { verb } else { "" })
             };
-            commands.filter(|(program, _)| !PROBES.contains(program)).map(attempt).collect()
+            commands.map(attempt).collect()
         }
         Effect::Read { .. } => Vec::new(),
         Effect::Other => vec![act.tool.to_owned()],

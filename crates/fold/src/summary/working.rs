@@ -19,7 +19,7 @@ const HEADER_WIDTH: usize = 32;
 /// Programs that change the files named to them, behind the back of the edit tool.
 const REWRITERS: [&str; 8] = ["sed", "perl", "mv", "cp", "rm", "git", "tee", "patch"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct File {
     path: String,
     /// The results of the calls that its text is known from.
@@ -27,7 +27,7 @@ struct File {
     last_change: Option<Position>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Working {
     /// The most recently used is last.
     files: Vec<File>,
@@ -158,6 +158,7 @@ impl Section for Working {
         }
 
         chosen.sort_by_key(|chunk| (chunk.part, chunk.lines.start));
+        let mut previous_path = "";
         for run in chosen.chunk_by(|one, next| one.part == next.part && one.lines.end == next.lines.start) {
             let (file, part, lines) = &parts[run[0].part];
             let range = run[0].lines.start..run[run.len() - 1].lines.end;
@@ -168,7 +169,13 @@ impl Section for Working {
                 file.calls.last().map_or(String::new(), |&at| format!(", as of {}", view.pointer(at)));
             let text = quote::block(&format!("\n{}", lines[range].join("\n")));
             if !text.is_empty() {
-                page.add(&format!("file {}{place}{as_of}:{text}", quote::line(&file.path, 200)));
+                let header = match file.path == previous_path {
+                    true => format!("same file{place}"),
+                    false => format!("file {}{place}{as_of}", quote::line(&file.path, 200)),
+                };
+                if page.add(&format!("{header}:{text}")) {
+                    previous_path = &file.path;
+                }
             }
         }
     }

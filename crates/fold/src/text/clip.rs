@@ -6,6 +6,8 @@ use pifold_session::{char_width, width};
 
 /// Ends text that was clipped.
 pub const MARK: char = '…';
+/// Stands for the middle of a text.
+pub const GAP: &str = " […] ";
 
 /// The longest start of `text` that fits in `room`.
 pub fn prefix(text: &str, room: usize) -> &str {
@@ -44,15 +46,23 @@ pub fn head_and_tail<'a>(text: &'a str, room: usize, gap: &str) -> Cow<'a, str> 
         return Cow::Borrowed(text);
     }
     let start = whole_words(prefix(text, kept * 3 / 5));
-    let end = suffix(text, kept - width(start));
-    let end = end
-        .find(char::is_whitespace)
-        .filter(|&at| at < LONGEST_WORD)
-        .map_or(end, |at| end[at..].trim_start());
-    Cow::Owned(format!("{start}{gap}{end}"))
+    Cow::Owned(format!("{start}{gap}{}", from_whole_word(suffix(text, kept - width(start)))))
+}
+
+/// `text` if it fits in `room`, and otherwise its end.
+pub fn tail(text: &str, room: usize) -> Cow<'_, str> {
+    if suffix(text, room).len() == text.len() {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(format!("{MARK}{}", from_whole_word(suffix(text, room.saturating_sub(1)))))
 }
 
 const LONGEST_WORD: usize = 24;
+
+fn from_whole_word(text: &str) -> &str {
+    let first_space = text.find(char::is_whitespace).filter(|&at| at < LONGEST_WORD);
+    first_space.map_or(text, |at| text[at..].trim_start())
+}
 
 /// Drops a word that a clip has cut in two, since half a name misleads.
 fn whole_words(text: &str) -> &str {

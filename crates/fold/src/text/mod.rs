@@ -3,7 +3,7 @@
 pub mod clip;
 pub mod names;
 pub(crate) mod prompt;
-pub(crate) mod quote;
+pub mod quote;
 pub mod secrets;
 pub(crate) mod shell;
 pub(crate) mod trouble;

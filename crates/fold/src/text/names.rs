@@ -119,7 +119,7 @@ fn read_run<'a>(text: &'a str, floor: usize, seam: usize, visit: &mut impl FnMut
     };
     let start = bytes[floor..seam].iter().rposition(&mut ends_run).map_or(floor, |at| floor + at + 1);
     let end = bytes[seam..].iter().position(&mut ends_run).map_or(bytes.len(), |at| seam + at);
-    let run = &text[start..end];
+    let run = &text[(start + escape_length(&bytes[..start], bytes[start])).min(end)..end];
     if classes == WORD {
         read_word(run, visit);
     } else if run.starts_with("//") && text[..start].ends_with(':') {
@@ -130,12 +130,31 @@ fn read_run<'a>(text: &'a str, floor: usize, seam: usize, visit: &mut impl FnMut
     end
 }
 
+/// How much of a run that starts with `first` is the rest of an escape: `\n` in quoted JSON, `%20` in a URL.
+fn escape_length(before: &[u8], first: u8) -> usize {
+    const LONGEST_WINDOWS_PATH: usize = 260;
+    match before.last() {
+        Some(b'\\') if matches!(first, b'n' | b't' | b'r') => {
+            let near = &before[before.len().saturating_sub(LONGEST_WINDOWS_PATH)..];
+            let word = near.rsplit(|byte| b" \n\"'`(=".contains(byte)).next().unwrap_or(near);
+            usize::from(!matches!(word, [b'A'..=b'Z', b':', b'\\', ..] | [b'.', b'\\', ..]))
+        }
+        Some(b'%') if matches!(first, b'0'..=b'9' | b'A'..=b'F') => 2,
+        _ => 0,
+    }
+}
+
 fn read_url<'a>(text: &'a str, slashes: usize, visit: &mut impl FnMut(Name<'a>)) -> usize {
-    let start = text[..slashes - 1].trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
-    let ends_url = |c: char| !c.is_ascii_graphic() || "\"'`<>()[]{}\\|,$".contains(c);
+    let scheme = text[..slashes - 1].trim_end_matches(|c: char| c.is_ascii_lowercase()).len();
+    let start = scheme + escape_length(&text.as_bytes()[..scheme], text.as_bytes()[scheme]);
+    let mut open_brackets = 0;
+    let ends_url = |character: char| {
+        open_brackets += i32::from(character == '(') - i32::from(character == ')');
+        open_brackets < 0 || !character.is_ascii_graphic() || "\"'`<>[]{}\\|,$".contains(character)
+    };
     let end = text[slashes..].find(ends_url).map_or(text.len(), |at| slashes + at);
-    let url = text[start..end].trim_end_matches(['.', ':', ';']);
-    if url.len() <= LONGEST_URL {
+    let url = text[start..end].trim_end_matches(['.', ':', ';', '?', '*']);
+    if url.len() <= LONGEST_URL && start + url.len() > slashes + 2 {
         visit(Name { text: url, kind: Kind::Url });
     }
     end
@@ -152,26 +171,30 @@ fn read_compound<'a>(run: &'a str, classes: u8, visit: &mut impl FnMut(Name<'a>)
         if is_random(bare) {
             return;
         }
-        let is_rooted = bare.starts_with(['/', '@', '~', '.']) && bare[1..].contains('/');
-        (is_rooted || bare.matches('/').count() > 2).then_some(Kind::Place)
+        is_place(bare).then_some(Kind::Place)
     } else if classes & DOT != 0 {
         is_version(bare).then_some(Kind::Version)
     } else if bare.len() == 36 && bare.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
         Some(Kind::Hash)
     } else {
-        let is_slug = bare.matches('-').count() > 1 && bare.starts_with(|c: char| c.is_ascii_lowercase());
-        (is_slug && !is_random(bare)).then_some(Kind::Place)
+        is_slug(bare).then_some(Kind::Place)
     };
     match kind {
-        Some(Kind::File) => visit_sized(last_folders(bare), Kind::File, visit),
-        Some(kind) => visit_sized(bare, kind, visit),
-        None => {
-            let mut start = 0;
-            for word in bare.as_bytes().split(|&byte| CLASSES[usize::from(byte)] != WORD) {
-                read_word(&bare[start..start + word.len()], visit);
-                start += word.len() + 1;
-            }
+        Some(Kind::File) => {
+            // The folders are often too long to show, and one of them may be a name in itself.
+            read_words(&bare[..bare.rfind('/').unwrap_or(0)], visit);
+            visit_sized(telling_part(bare), Kind::File, visit);
         }
+        Some(kind) if bare.len() <= LONGEST => visit_sized(bare, kind, visit),
+        _ => read_words(bare, visit),
+    }
+}
+
+fn read_words<'a>(run: &'a str, visit: &mut impl FnMut(Name<'a>)) {
+    let mut start = 0;
+    for word in run.as_bytes().split(|&byte| CLASSES[usize::from(byte)] != WORD) {
+        read_word(&run[start..start + word.len()], visit);
+        start += word.len() + 1;
     }
 }
 
@@ -186,7 +209,7 @@ fn read_word<'a>(word: &'a str, visit: &mut impl FnMut(Name<'a>)) {
         [before, b'_'] => *before != b'_',
         _ => false,
     });
-    let kind = if has_parts && !bytes[0].is_ascii_digit() {
+    let kind = if has_parts && (!bytes[0].is_ascii_digit() || is_numbered_name(word)) {
         if has_digit && is_random(word) {
             return;
         }
@@ -219,15 +242,63 @@ fn is_file(run: &str) -> bool {
     })
 }
 
-/// As much of the end of `path` as a name may hold.
-fn last_folders(mut path: &str) -> &str {
-    while let Some((_, rest)) = path.split_once('/').filter(|_| path.len() > LONGEST) {
+/// As much of the end of `path` as a name may hold, less the folders if their starting point is unknown.
+fn telling_part(mut path: &str) -> &str {
+    let is_adrift =
+        path.starts_with("./") || path.starts_with("../") || (path.starts_with('/') && !is_rooted(path));
+    while let Some((_, rest)) = path.split_once('/').filter(|_| is_adrift || path.len() > LONGEST) {
         path = rest;
     }
     path
 }
 
+/// Whether `path` starts at the root, rather than after a `*` or a variable.
+fn is_rooted(path: &str) -> bool {
+    const ROOTS: [&str; 13] = [
+        "/Users/",
+        "/app/",
+        "/data/",
+        "/etc/",
+        "/home/",
+        "/mnt/",
+        "/opt/",
+        "/private/",
+        "/root/",
+        "/srv/",
+        "/tmp/",
+        "/usr/",
+        "/var/",
+    ];
+    ROOTS.iter().any(|root| path.starts_with(root))
+}
+
+fn is_place(run: &str) -> bool {
+    let is_anchored = run.starts_with(['/', '@', '~', '.']) && run[1..].contains('/');
+    let is_adrift = run.starts_with("./") || run.starts_with("../") || run.contains("//");
+    (is_anchored || run.matches('/').count() > 2)
+        && !is_adrift
+        && !["/dev/null", "/usr/bin/env"].contains(&run)
+}
+
+/// Such as `fix-token-refresh`, but not `a-zA-Z` or `rwxr-xr-x`.
+fn is_slug(run: &str) -> bool {
+    let is_part =
+        |part: &str| part.len() > 1 && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    run.starts_with(|c: char| c.is_ascii_lowercase())
+        && run.split('-').count() > 2
+        && run.split('-').all(is_part)
+        && !is_random(run)
+}
+
+/// Such as `0042_add_sessions`, but not `1_000` or `3rdParty`.
+fn is_numbered_name(word: &str) -> bool {
+    word.split_once('_').is_some_and(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_alphabetic()))
+}
+
 fn is_version(run: &str) -> bool {
+    if !matches!(run.as_bytes(), [b'0'..=b'9', ..] | [b'v', b'0'..=b'9', ..]) {
+        return false;
+    }
     let numbers = run.trim_start_matches('v').split(['-', '+']).next().unwrap_or(run);
     let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     numbers.split('.').all(is_number) && numbers.split('.').count() > 2

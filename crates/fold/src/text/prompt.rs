@@ -85,10 +85,47 @@ pub fn without_pastes(prompt: &str) -> Option<String> {
     })
 }
 
+/// `prompt` without its pastes, unless it is nothing else.
+pub fn own_words(prompt: &str) -> String {
+    let own = own_lines(prompt).collect::<Vec<_>>().join("\n");
+    if own.trim().is_empty() { prompt.to_owned() } else { own }
+}
+
+/// The person's words at the end of a prompt that starts with a paste, or with the path of a dropped file.
+pub fn words_after_paste(prompt: &str) -> Option<&str> {
+    const LONG_PATH: usize = 60;
+    let own = match (stretches(prompt).as_slice(), prompt.strip_prefix("'/")) {
+        ([Stretch::Paste { .. }, .., Stretch::Own(last)], _) => *last,
+        (_, Some(quoted)) => quoted.split_once('\'').filter(|(path, _)| path.len() > LONG_PATH)?.1,
+        _ => {
+            prompt
+                .strip_prefix('/')?
+                .split_once(char::is_whitespace)
+                .filter(|(path, _)| path.len() > LONG_PATH)?
+                .1
+        }
+    };
+    Some(own.trim()).filter(|own| !own.is_empty())
+}
+
+/// The width of what the person wrote in `prompt`.
+pub fn own_width(prompt: &str) -> usize {
+    own_lines(prompt).filter(|line| is_prose(line)).map(width).sum()
+}
+
+/// The lines of `prompt` that are not pasted.
+pub fn own_lines(prompt: &str) -> impl Iterator<Item = &str> {
+    stretches(prompt).into_iter().filter_map(|stretch| match stretch {
+        Stretch::Own(line) => Some(line),
+        Stretch::Paste { .. } => None,
+    })
+}
+
 /// Whether `prompt` asks for something, as "hi", "go on" and a mistyped command do not.
 pub fn is_request(prompt: &str) -> bool {
     let start = super::clip::prefix(prompt.trim(), 200);
     let is_unspaced = width(start) > start.chars().count() * 3 / 2;
     let words = start.split_whitespace().count();
-    width(start) >= 14 && (words >= 3 || is_unspaced || (words == 2 && !start.starts_with('/')))
+    width(start) >= 14
+        && (words >= 3 || is_unspaced || (words == 2 && !start.starts_with('/') && !start.contains('\n')))
 }

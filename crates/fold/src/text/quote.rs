@@ -1,5 +1,7 @@
 //! Putting recorded text into a summary so that it cannot pass for a part of the summary.
 
+use pifold_session::width;
+
 use super::{clip, secrets};
 
 /// `text` with its secrets masked and every line after the first indented. Headings and records start at
@@ -30,21 +32,42 @@ pub fn block(text: &str) -> String {
 pub fn line(text: &str, room: usize) -> String {
     // Far enough past the clip that a secret which straddles it is still recognised.
     let start = clip::prefix(text.trim(), room.saturating_mul(2).saturating_add(256));
-    let mut quoted = String::with_capacity(start.len());
-    for word in secrets::mask(start).split_whitespace() {
+    let mut quoted = flattened(start);
+    if start.len() < text.trim().len() {
+        quoted.push(clip::MARK);
+    }
+    clip::head(&quoted, room).into_owned()
+}
+
+/// The first `bytes` of `text` on one line of at most `room`, with its secrets masked.
+pub(crate) fn start(text: &str, bytes: usize, room: usize) -> String {
+    let wanted = width(&flattened(&text[..bytes]));
+    let ample = line(text, room);
+    if width(&ample) <= wanted + 8 {
+        ample
+    } else {
+        format!("{}{}", clip::prefix(&ample, wanted), clip::MARK)
+    }
+}
+
+/// The end of `text` on one line of at most `room`, with its secrets masked.
+pub fn ending(text: &str, room: usize) -> String {
+    clip::tail(&flattened(text), room).into_owned()
+}
+
+fn flattened(text: &str) -> String {
+    let mut quoted = String::with_capacity(text.len());
+    for word in secrets::mask(text).split_whitespace() {
         if !quoted.is_empty() {
             quoted.push(' ');
         }
         quoted.extend(word.chars().map(printable));
     }
-    if start.len() < text.trim().len() {
-        quoted.push(clip::MARK);
-    }
-    clip::head(&keep_wrapper_open(quoted), room).into_owned()
+    keep_wrapper_open(quoted)
 }
 
 /// A control character becomes its picture, such as `␛`.
-fn printable(character: char) -> char {
+pub fn printable(character: char) -> char {
     match character {
         '\t' => character,
         '\0'..='\x1f' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),

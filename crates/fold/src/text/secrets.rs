@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::names::{Name, scan};
+
 const MASK: &str = "[secret]";
 
 fn pattern(source: &str) -> Regex {
@@ -55,6 +57,23 @@ pub fn mask(text: &str) -> Cow<'_, str> {
 /// The credentials in `text`.
 pub fn find(text: &str) -> impl Iterator<Item = &str> {
     spans(text).into_iter().map(|span| &text[span])
+}
+
+/// Calls `visit` with each name in `text` that is a credential, or holds a part of one.
+pub fn names_in<'a>(text: &'a str, mut visit: impl FnMut(Name<'a>)) {
+    let mut spans = spans(text);
+    if spans.is_empty() {
+        return;
+    }
+    spans.sort_by_key(|span| span.start);
+    let mut spans = spans.into_iter().peekable();
+    scan(text, |name| {
+        let start = name.text.as_ptr().addr() - text.as_ptr().addr();
+        while spans.next_if(|span| span.end <= start).is_some() {}
+        if spans.peek().is_some_and(|span| span.start < start + name.text.len()) {
+            visit(name);
+        }
+    });
 }
 
 /// Whether `path` is a file that usually holds credentials.

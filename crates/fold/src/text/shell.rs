@@ -25,6 +25,17 @@ impl Invocation {
         let at = self.words.iter().position(|word| !is_prelude(word))?;
         Some((self.words[at].rsplit('/').next()?, &self.words[at + 1..]))
     }
+
+    /// Whether it only looks or prepares. That it fails, or prints "error", is an answer and not a problem.
+    pub fn is_probe(&self) -> bool {
+        const PROGRAMS: &str = "[ awk cat cd command curl diff echo egrep export fd find grep head journalctl jq kill \
+                                ls pgrep pkill printf ps rg sed sleep source stat tail test true wc which";
+        const VERBS: [&str; 7] = ["blame", "diff", "grep", "log", "logs", "show", "status"];
+        self.command().is_none_or(|(program, arguments)| {
+            PROGRAMS.split(' ').any(|probe| probe == program)
+                || arguments.first().is_some_and(|verb| VERBS.contains(&verb.as_str()))
+        })
+    }
 }
 
 /// The invocations in `script`, in order.

@@ -32,6 +32,24 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
     AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few")
 });
 
+/// Whether `output` has a compiler's or a test runner's own words for a failure.
+pub fn has_errors(output: &str) -> bool {
+    static VERDICTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let verdicts = [
+            ": error",
+            "error[E",
+            "\nerror: ",
+            "FAILED",
+            "FAIL ",
+            "npm error",
+            "npm ERR!",
+            "Traceback (most",
+        ];
+        AhoCorasick::new(verdicts).expect("the verdicts are few")
+    });
+    output.starts_with("error: ") || VERDICTS.is_match(output)
+}
+
 /// The lines of `output` that report a problem.
 pub fn lines(output: &str) -> impl Iterator<Item = &str> {
     let mut seen_to = 0;

@@ -1,0 +1,120 @@
+//! How often, how lately and by whom each name was mentioned in one block of entries.
+
+use foldhash::HashMap;
+use pifold_session::{Position, Role, strings_in};
+
+use crate::act::Effect;
+use crate::summary::section::{Step, Steps};
+use crate::text::names::{Kind, Name, scan};
+use crate::text::secrets;
+
+/// The entries in a block. Blocks do not depend on each other, so they can be tallied in any order.
+pub const BLOCK_ENTRIES: usize = 256;
+/// An entry with more names than this is a dump, and the rest of it is passed over.
+const NAMES_PER_ENTRY: usize = 2048;
+
+/// What is known of one name.
+#[derive(Clone, Copy, Debug)]
+pub struct Mentions {
+    kind: Kind,
+    /// As of `last`.
+    heat: u64,
+    pub first: Position,
+    pub last: Position,
+}
+
+impl Mentions {
+    fn heat_at(&self, now: Position) -> u64 {
+        let half = 40;
+        self.heat * half / (half + (now.index() - self.last.index()) as u64)
+    }
+
+    /// These mentions and `later` ones, taken together.
+    pub fn and(self, later: Self) -> Self {
+        Self { heat: self.heat_at(later.last) + later.heat, last: later.last, ..self }
+    }
+
+    /// The chance of being needed, for each character of room.
+    pub fn worth(&self, key: &str, now: Position) -> u64 {
+        let prior = match self.kind {
+            Kind::File => 150,
+            Kind::Identifier if key.starts_with('_') => 50,
+            Kind::Identifier => 100,
+            Kind::Hash => 40,
+            Kind::Url | Kind::ErrorCode | Kind::Version | Kind::Flag | Kind::Place => 40,
+        };
+        self.heat_at(now) * prior * 100 / (key.len() as u64 + 8)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub mentions: Mentions,
+    /// For a file, the path that it was last given by.
+    pub path: Option<Box<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Tally {
+    /// Which block of the branch this is, from 0.
+    pub block: usize,
+    pub records: HashMap<Box<str>, Record>,
+    /// Each name counts once for each entry that has it.
+    pub mentions: usize,
+    next: Position,
+}
+
+impl Tally {
+    pub fn new(block: usize) -> Self {
+        Self { block, records: HashMap::default(), mentions: 0, next: Position::after(block * BLOCK_ENTRIES) }
+    }
+
+    /// Takes in those entries of the block that are new.
+    pub fn catch_up(&mut self, steps: Steps) {
+        let end = steps.end().min(Position::after((self.block + 1) * BLOCK_ENTRIES));
+        steps.each(std::mem::replace(&mut self.next, end), end, |step| self.step(step));
+    }
+
+    fn step(&mut self, step: &Step) {
+        let is_secret = |path: &&str| secrets::is_credential_file(path);
+        let heat = match (&step.message.role, step.acts.last().map(|act| &act.effect)) {
+            (_, Some(Effect::Read { paths, .. })) if paths.iter().any(is_secret) => return,
+            (_, Some(Effect::Read { .. })) => 1500,
+            (Role::User, _) => 4000,
+            (Role::Assistant(_), _) => 3000,
+            _ => 1000,
+        };
+        let limit = self.mentions + NAMES_PER_ENTRY;
+        let mut mention = |text: &str, heat: u64| {
+            scan(text, |name| {
+                if self.mentions < limit {
+                    self.mention(name, heat, step.position);
+                }
+            });
+        };
+        if let Role::Shell(shell) = &step.message.role {
+            mention(&shell.command, 4000);
+        }
+        for call in step.message.calls() {
+            strings_in(&call.arguments, &mut |text| mention(text, 4000));
+        }
+        step.message.texts().for_each(|text| mention(text, heat));
+    }
+
+    fn mention(&mut self, name: Name, heat: u64, now: Position) {
+        let key = name.key();
+        let path = (key.len() < name.text.len()).then_some(name.text);
+        let mentions = Mentions { kind: name.kind, heat, first: now, last: now };
+        match self.records.get_mut(key) {
+            Some(record) if record.mentions.last == now => return,
+            Some(record) => {
+                record.mentions = record.mentions.and(mentions);
+                if path.is_some() && record.path.as_deref() != path {
+                    record.path = path.map(Box::from);
+                }
+            }
+            None => _ = self.records.insert(key.into(), Record { mentions, path: path.map(Box::from) }),
+        }
+        self.mentions += 1;
+    }
+}
