@@ -2,9 +2,12 @@
 
 mod commands;
 mod extension;
+mod figures;
+mod gather;
 mod source;
 mod surroundings;
 mod terminal;
+mod tuning;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;

@@ -1,1 +1,36 @@
-//! Replays, compares, simulates and draws the compactions of a Pi session.
+//! What the model saw, why, and what it would have seen otherwise. Nothing here does I/O.
+//!
+//! ```
+//! use pifold_fold::Params;
+//! use pifold_replay::{Trace, simulate};
+//! use pifold_session::{Session, Tokens};
+//!
+//! let file = pifold_generate::Recipe::new(7).entries(300).text();
+//! let recorded = Session::read(file.as_bytes())?.last_branch();
+//! let simulated = simulate(&recorded, &Params::new(Tokens(32_768), Params::PI_RESERVE));
+//! let (before, after) = (Trace::of(&recorded).totals(), Trace::of(&simulated).totals());
+//! assert!(after.cuts > 0 && after.largest_request < before.largest_request);
+//! # Ok::<(), pifold_session::Error>(())
+//! ```
+
+mod context;
+mod cut;
+mod diff;
+mod finding;
+mod recorded;
+mod replay;
+mod report;
+mod simulate;
+mod text;
+mod trace;
+mod tree;
+
+pub use context::{Context, Sent};
+pub use cut::{Cut, last_cut_diff};
+pub use diff::{Diff, Side, Tone};
+pub use finding::{Altered, Finding, Verdict};
+pub use recorded::{Kind, last_params};
+pub use replay::replay;
+pub use report::report;
+pub use simulate::simulate;
+pub use trace::{Event, Totals, Trace};

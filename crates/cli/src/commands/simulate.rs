@@ -1,15 +1,147 @@
 //! `pifold simulate`
 
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
 use pifold_daemon::Config;
+use pifold_fold::Params;
+use pifold_replay::{Kind, Totals, Trace, last_params, simulate};
+use serde_json::json;
 
 use super::Outcome;
+use crate::figures::{grouped, reason, sparkline};
+use crate::gather;
+use crate::source::Point;
+use crate::terminal::{self, BAD, DIM, GOOD, HEADING, POINTER, counted, inert};
+use crate::tuning::Tuning;
 
+const EXAMPLES: &str = "\
+Examples:
+  pifold simulate ~/.pi/agent/sessions              What pifold would have saved on all of your history
+  pifold simulate 019a --window 32768 --explain     Each cut and prune, with a small model
+  pifold simulate 019a --set cutAtTokens=90000 --set prune=false";
+
+const CAVEAT: &str = "\
+This is an estimate. The conversation is held fixed, so it cannot see the extra turns that a lost detail costs.
+The bill counts input tokens, with a read from the cache at 0.1 and a write at 1.25.";
+
+const PLOT_CHARS: usize = 64;
+
+/// Estimate what pifold, or other settings, would have done to recorded sessions
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files, folders of them, or stored sessions' ids
+    #[arg(required = true, value_name = "SESSION")]
+    sessions: Vec<PathBuf>,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    point: Point,
+    /// List each cut and prune, with its reason in numbers
+    #[arg(long)]
+    explain: bool,
+    /// Print JSON, a session a line
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
-    pub fn run(self, _config: &Config) -> Result<Outcome> {
-        bail!("not built yet")
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let tuned = self.tuning.resolve(config)?;
+        let is_many = gather::is_many(&self.sessions);
+        let mut totals: Vec<[Totals; 2]> = Vec::new();
+        let count = gather::each(gather::named(config, &self.sessions), |source| {
+            let branch = source.branch(&self.point)?;
+            let params = tuned.params(last_params(&branch).as_ref());
+            let traces = [Trace::of(&branch), Trace::of(&simulate(&branch, &params))];
+            let [recorded, simulated] = traces.each_ref().map(Trace::totals);
+            totals.push([recorded, simulated]);
+            let path = source.path.to_string_lossy();
+            if self.json {
+                return Ok(terminal::json(&json!({
+                    "path": path,
+                    "session": source.session.header().map(|header| &header.id),
+                    "isEstimate": true,
+                    "params": params,
+                    "recorded": recorded,
+                    "simulated": simulated,
+                    "decisions": traces[1].events(),
+                }))?);
+            }
+            if !is_many {
+                print_plots(&traces, &params)?;
+            } else if recorded != simulated {
+                writeln!(
+                    terminal::out(),
+                    "{}  {}",
+                    change(recorded.billed.0, simulated.billed.0),
+                    inert(&path)
+                )?;
+            }
+            Ok(if self.explain { print_decisions(&traces[1], &params) } else { Ok(()) }?)
+        })?;
+        if !self.json {
+            let sum = |side: usize| totals.iter().map(|both| both[side]).sum();
+            print_totals(
+                &if is_many { counted(count.read, "session") } else { String::new() },
+                sum(0),
+                sum(1),
+            )?;
+        }
+        count.finish().map(|()| Outcome::Success)
     }
+}
+
+fn print_plots(traces: &[Trace; 2], params: &Params) -> io::Result<()> {
+    let mut out = terminal::out();
+    let [window, cut_at] = [params.window, params.cut_at_tokens].map(|tokens| grouped(tokens.0));
+    writeln!(
+        out,
+        "{HEADING}Context over the turns{HEADING:#} {DIM}(window {window}, cut at {cut_at}){DIM:#}"
+    )?;
+    let sizes = traces.each_ref().map(Trace::sizes);
+    let tallest = sizes.iter().flatten().copied().max().unwrap_or_default();
+    for ((name, style), sizes) in [("recorded", DIM), ("simulated", POINTER)].into_iter().zip(sizes) {
+        writeln!(out, "{name:10} {style}{}{style:#}", sparkline(&sizes, tallest, PLOT_CHARS))?;
+    }
+    Ok(())
+}
+
+fn print_decisions(trace: &Trace, params: &Params) -> io::Result<()> {
+    let mut out = terminal::out();
+    for event in trace.events() {
+        let Some(why) = &event.why else { continue };
+        let what = if event.kind == Kind::Cut { "cut" } else { "prune" };
+        writeln!(out, "  {what:5} after {POINTER}#{:<5}{POINTER:#} {}", event.after, reason(why, params))?;
+    }
+    Ok(())
+}
+
+fn print_totals(title: &str, recorded: Totals, simulated: Totals) -> io::Result<()> {
+    /// A row's name, its figure, and whether less of it is better.
+    type Row = (&'static str, fn(Totals) -> u64, bool);
+    const ROWS: [Row; 7] = [
+        ("requests", |totals| totals.requests as u64, false),
+        ("cuts", |totals| totals.cuts as u64, false),
+        ("prunes", |totals| totals.prunes as u64, false),
+        ("results replaced", |totals| totals.edits as u64, false),
+        ("mean request", |totals| totals.mean_request.0, true),
+        ("largest request", |totals| totals.largest_request.0, true),
+        ("estimated bill", |totals| totals.billed.0, true),
+    ];
+    let mut out = terminal::out();
+    writeln!(out, "\n{HEADING}{title:17}{:>14}{:>14}{HEADING:#}", "recorded", "simulated")?;
+    for (name, figure, is_cost) in ROWS {
+        let (old, new) = (figure(recorded), figure(simulated));
+        let change = if is_cost { format!("  {}", change(old, new)) } else { String::new() };
+        writeln!(out, "{name:17}{:>14}{:>14}{change}", grouped(old), grouped(new))?;
+    }
+    writeln!(out, "\n{DIM}{CAVEAT}{DIM:#}")
+}
+
+fn change(old: u64, new: u64) -> String {
+    let style = if new <= old { GOOD } else { BAD };
+    format!("{style}{:>+4.0}%{style:#}", (new as f64 - old as f64) * 100.0 / old.max(1) as f64)
 }

@@ -178,6 +178,6 @@ pub(crate) fn leave(daemon: &Daemon, Leave { caller, onto, focus }: &Leave) -> R
     })
 }
 
-pub(crate) fn diff(daemon: &Daemon, caller: &Caller) -> Result<String, Error> {
-    daemon.live.with(caller, |_| String::new())
+pub(crate) fn diff(daemon: &Daemon, caller: &Caller) -> Result<Option<String>, Error> {
+    daemon.live.with(caller, |Live { fold, .. }| pifold_replay::last_cut_diff(fold.history().branch()))
 }

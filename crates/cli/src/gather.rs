@@ -1,0 +1,87 @@
+//! Many sessions, one at a time. A bad one is named, and the rest go on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use pifold_daemon::Config;
+use pifold_store::Archive;
+use walkdir::WalkDir;
+
+use crate::source::Source;
+use crate::terminal::{self, counted};
+
+type Sources<'a> = Box<dyn Iterator<Item = Result<Source>> + 'a>;
+
+/// Whether `names` can stand for more than one session.
+pub fn is_many(names: &[PathBuf]) -> bool {
+    !matches!(names, [name] if !name.is_dir())
+}
+
+/// The sessions that `names` stand for: files, ids, and the files anywhere below folders.
+pub fn named<'a>(config: &'a Config, names: &'a [PathBuf]) -> impl Iterator<Item = Result<Source>> {
+    names.iter().flat_map(move |name| -> Sources<'a> {
+        if name.is_dir() { below(config, name) } else { Box::new([Source::open(config, name)].into_iter()) }
+    })
+}
+
+fn below<'a>(config: &'a Config, folder: &Path) -> Sources<'a> {
+    let is_other_jsonl = |error: &anyhow::Error| {
+        error.downcast_ref().is_some_and(|error| !matches!(error, pifold_session::Error::Io(_)))
+    };
+    Box::new(WalkDir::new(folder).sort_by_file_name().into_iter().filter_map(move |found| {
+        let path = match found {
+            Ok(found) => found.into_path(),
+            Err(error) => return Some(Err(error.into())),
+        };
+        let is_candidate = path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file();
+        let source = is_candidate.then(|| Source::open(config, &path));
+        source.filter(|source| !source.as_ref().is_err_and(is_other_jsonl))
+    }))
+}
+
+/// Every session in the store.
+pub fn stored(archive: &Archive) -> impl Iterator<Item = Result<Source>> {
+    archive
+        .files()
+        .map(|file| Ok(Source { path: file.path().to_owned(), session: archive.session(file, None)? }))
+}
+
+/// How many sessions could be read, and how many could not.
+pub struct Count {
+    pub read: usize,
+    unread: usize,
+}
+
+/// Calls `visit` with each of `sources` that can be read. It is an error if none can.
+pub fn each(
+    sources: impl Iterator<Item = Result<Source>>,
+    mut visit: impl FnMut(Source) -> Result<()>,
+) -> Result<Count> {
+    let mut count = Count { read: 0, unread: 0 };
+    let mut sources = sources.peekable();
+    while let Some(source) = sources.next() {
+        match source {
+            Ok(source) => {
+                count.read += 1;
+                visit(source)?;
+            }
+            Err(error) if count.read == 0 && sources.peek().is_none() => return Err(error),
+            Err(error) => {
+                count.unread += 1;
+                terminal::notice(format_args!("{error:#}"));
+            }
+        }
+    }
+    if count.read == 0 {
+        bail!("found no Pi session there; Pi keeps its own in ~/.pi/agent/sessions");
+    }
+    Ok(count)
+}
+
+impl Count {
+    /// Fails if any session was passed over.
+    pub fn finish(&self) -> Result<()> {
+        ensure!(self.unread == 0, "{} could not be read", counted(self.unread, "session"));
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! The entries that a page can open, within a budget.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use pifold_fold::text::{clip, secrets};
+use pifold_fold::{Effect, History};
+use pifold_session::{Branch, Entry, Message, Position, Role, Session};
+use serde_json::{Value, json};
+
+use crate::Cut;
+use crate::text::{speaker, text};
+
+/// About the most text that a page holds of its entries.
+const BUDGET_CHARS: usize = 8 << 20;
+/// However many entries there are, each shows this much.
+const LEAST_CHARS: usize = 80;
+/// An entry that a summary points to has this many times the room of another.
+const POINTED_SHARE: usize = 4;
+/// Masking looks this far past a clip, so that a secret which straddles it is still recognised.
+const OVERLAP_CHARS: usize = 256;
+
+/// The entries of `branch` in order, and by their pointers those elsewhere that a branch summary names.
+pub fn all(session: &Session, branch: &Branch, cuts: &[Cut]) -> Value {
+    let history = history(branch);
+    let positions = Position::FIRST.until(branch.end());
+    let pointed: HashSet<Position> = cuts
+        .iter()
+        .flat_map(|cut| words_after('#', &cut.summary))
+        .filter_map(|word| word.parse().ok())
+        .collect();
+    let share = |position| if pointed.contains(&position) { POINTED_SHARE } else { 1 };
+    let sizes: Vec<_> = positions
+        .clone()
+        .map(|at| (history.visible(at).map_or(0, |message| message.tokens().width()), share(at)))
+        .collect();
+    let room = largest_room(&sizes);
+    let on_branch: Value = positions.map(|at| describe(&history, at, room * share(at))).collect();
+    json!({ "onBranch": on_branch, "elsewhere": elsewhere(session, branch, room * POINTED_SHARE) })
+}
+
+fn history(branch: &Branch) -> History {
+    let mut history = History::default();
+    branch.slots().iter().for_each(|slot| history.push(slot.entry.clone()));
+    history
+}
+
+/// The run of letters and digits after each `sign`.
+fn words_after(sign: char, text: &str) -> impl Iterator<Item = &str> {
+    text.split(sign).skip(1).filter_map(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next())
+}
+
+/// The most room that each share can have, given each entry's size and its number of shares.
+fn largest_room(sizes: &[(usize, usize)]) -> usize {
+    let total = |room: usize| sizes.iter().map(|&(size, shares)| size.min(room * shares)).sum::<usize>();
+    let mut rooms = std::iter::successors(Some(BUDGET_CHARS), |room| Some(room * 3 / 4));
+    rooms.find(|&room| room <= LEAST_CHARS || total(room) <= BUDGET_CHARS).unwrap_or(LEAST_CHARS)
+}
+
+fn elsewhere(session: &Session, branch: &Branch, room: usize) -> BTreeMap<String, Value> {
+    let mut found = BTreeMap::new();
+    for message in branch.slots().iter().filter_map(|slot| slot.entry.message()) {
+        let Role::BranchSummary { from: Some(from), .. } = &message.role else { continue };
+        let summary = message.prose();
+        let pointers: HashSet<String> = words_after('@', &summary).map(|word| format!("@{word}")).collect();
+        let Some(leaf) = session.get(from).filter(|_| !pointers.is_empty()) else { continue };
+        let parent = |entry: &&Arc<Entry>| session.get(entry.parent.as_ref()?);
+        let above = std::iter::successors(Some(leaf), parent).take(session.entries().len());
+        let left: Vec<_> = above.take_while(|entry| branch.slot(&entry.id).is_none()).cloned().collect();
+        let history = history(&left.into_iter().rev().collect());
+        for position in Position::FIRST.until(history.end()) {
+            let pointer = history.branch().at(position).map(|entry| entry.content_hash().pointer());
+            if let Some(pointer) = pointer.filter(|pointer| pointers.contains(pointer)) {
+                found.insert(pointer, describe(&history, position, room));
+            }
+        }
+    }
+    found
+}
+
+/// A page is made to be passed on, so it holds only what the model was allowed to see, and no credentials.
+fn describe(history: &History, position: Position, room: usize) -> Value {
+    let Some((entry, original)) =
+        history.branch().at(position).and_then(|entry| Some((entry, entry.message()?)))
+    else {
+        return Value::Null;
+    };
+    let shown = |message: &Message| {
+        let whole = text(message);
+        let masked = secrets::mask(clip::prefix(&whole, room + OVERLAP_CHARS));
+        let start = clip::prefix(&masked, room);
+        (start.to_owned(), start.len() < masked.len() || pifold_session::width(&whole) > room + OVERLAP_CHARS)
+    };
+    let (text, is_clipped) = match history.visible(position) {
+        None => ("(The model is not sent this entry, so the report leaves it out.)".to_owned(), true),
+        Some(_) if touches_credentials(history, position) => {
+            ("(This entry shows a file of credentials, so the report leaves it out.)".to_owned(), true)
+        }
+        Some(message) => shown(message),
+    };
+    let is_pruned = history.is_pruned(position) && !touches_credentials(history, position);
+    let recap = history.sent(position).filter(|_| is_pruned).map(|recap| shown(recap).0);
+    let pointer = entry.content_hash().pointer();
+    json!([speaker(original), entry.timestamp, pointer, original.tokens(), text, is_clipped, recap])
+}
+
+/// Whether the entry reads or writes such a file, or runs a command that names one.
+fn touches_credentials(history: &History, position: Position) -> bool {
+    let names_one = |effect: &Effect| match effect {
+        Effect::Run(command) => command.split([' ', '\n', '"', '\'', ';']).any(secrets::is_credential_file),
+        _ => effect.paths().into_iter().any(secrets::is_credential_file),
+    };
+    let writes = history.visible(position).into_iter().flat_map(Message::calls).map(Effect::of);
+    history.acts(position).iter().any(|act| names_one(&act.effect))
+        || writes
+            .filter(|effect| matches!(effect, Effect::Write { .. } | Effect::Edit(_)))
+            .any(|e| names_one(&e))
+}

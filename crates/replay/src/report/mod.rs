@@ -1,0 +1,105 @@
+//! A branch as one self-contained web page.
+//!
+//! Session text reaches the page only as JSON, with its secrets masked, and the scripts only ever make text
+//! nodes of it. The large parts have elements of their own, so that they are parsed when first needed.
+
+mod changes;
+mod entries;
+
+use std::collections::HashMap;
+
+use pifold_fold::Params;
+use pifold_fold::text::{clip, secrets};
+use pifold_session::{Body, Branch, Role, Session};
+use serde_json::{Value, json};
+
+use crate::trace::PART_NAMES;
+use crate::{Cut, Diff, Side, Trace, replay, simulate};
+
+const PAGE: &str = include_str!("page/page.html");
+const STYLE: &str = include_str!("page/style.css");
+/// Modules, each after those that it imports.
+const SCRIPTS: [&str; 6] = [
+    include_str!("page/data.js"),
+    include_str!("page/dom.js"),
+    include_str!("page/entry.js"),
+    include_str!("page/chart.js"),
+    include_str!("page/detail.js"),
+    include_str!("page/main.js"),
+];
+const TITLE_WIDTH: usize = 100;
+
+/// The page for `branch` of `session`: as it was recorded, or as it would have gone under `simulate_under`.
+pub fn report(session: &Session, branch: &Branch, simulate_under: Option<&Params>) -> String {
+    let simulated = simulate_under.map(|params| simulate(branch, params));
+    let shown = simulated.as_ref().unwrap_or(branch);
+    let trace = Trace::of(shown);
+    let cuts = Cut::all(shown);
+    let header = session.header().cloned().unwrap_or_default();
+    let turns = trace.requests.iter().map(|turn| json!([turn.reply, turn.size, turn.cached, turn.parts]));
+    let overview = json!({
+        "title": title(branch),
+        "session": header.id,
+        "cwd": header.cwd,
+        "started": header.timestamp,
+        "entries": shown.end().index(),
+        "totals": trace.totals(),
+        "simulation": simulate_under.map(|params| {
+            json!({ "window": params.window, "recorded": Trace::of(branch).totals() })
+        }),
+        "parts": PART_NAMES,
+        "turns": turns.collect::<Value>(),
+        "events": events(simulated.is_none().then_some(session), shown, &trace, &cuts),
+    });
+
+    let mut data = element("overview", &overview);
+    let mut old = Side::nothing();
+    for cut in &cuts {
+        let new = Side { text: secrets::mask(&cut.summary).into_owned(), ..cut.side() };
+        let diff = Diff::of(std::mem::replace(&mut old, new.clone()), new);
+        data += &element(&format!("summary-{}", cut.number), &changes::compact(&diff));
+    }
+    data += &element("entries", &entries::all(session, shown, &cuts));
+
+    let lines = SCRIPTS.iter().flat_map(|module| module.split_inclusive('\n'));
+    let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
+    PAGE.replace("<!-- style -->", &format!("<style>\n{STYLE}</style>"))
+        .replace("<!-- script -->", &format!("{data}<script type=\"module\">\n{script}</script>"))
+}
+
+/// With no `<` in it, the text can neither close its element nor open a comment.
+fn element(id: &str, value: &Value) -> String {
+    let json = value.to_string().replace('<', "\\u003c");
+    format!("<script type=\"application/json\" id=\"{id}\">{json}</script>\n")
+}
+
+/// The session's name, or else its first prompt.
+fn title(branch: &Branch) -> String {
+    let entries = branch.slots().iter().map(|slot| &slot.entry);
+    let name = entries.clone().rev().find_map(|entry| match &entry.body {
+        Body::Name(name) if !name.trim().is_empty() => Some(name.into()),
+        _ => None,
+    });
+    let mut prompts =
+        entries.filter_map(|entry| entry.message()).filter(|message| message.role == Role::User);
+    let title = name.or_else(|| Some(prompts.next()?.prose())).unwrap_or("Pi session".into());
+    clip::head(secrets::mask(&title).trim(), TITLE_WIDTH).into_owned()
+}
+
+/// The cuts and prunes, each with its verdict if there is a session to replay.
+fn events(session: Option<&Session>, branch: &Branch, trace: &Trace, cuts: &[Cut]) -> Value {
+    let findings = session.map(replay).unwrap_or_default();
+    let findings: HashMap<_, _> = findings.iter().map(|finding| (&finding.entry, finding)).collect();
+    let cuts: HashMap<_, _> = cuts.iter().map(|cut| (&cut.entry, cut)).collect();
+    let events = trace.events().iter().map(|event| {
+        let entry = &branch.slots()[event.slot].entry;
+        let (cut, finding) = (cuts.get(&entry.id), findings.get(&entry.id));
+        let mut fields = json!(event);
+        fields["time"] = json!(entry.timestamp);
+        fields["cut"] = json!(cut.map(|cut| json!({ "number": cut.number, "keptFrom": cut.kept_from })));
+        fields["replay"] =
+            json!(finding.map(|found| json!({ "differs": found.differs(), "text": found.outcome() })));
+        fields
+    });
+    events.collect()
+}

@@ -1,0 +1,53 @@
+//! From pifold's estimate to the provider's count.
+
+use pifold_session::Tokens;
+
+use super::Parts;
+
+const MILLION: u64 = 1_000_000;
+/// No tokenizer is further than this from four characters a token, in either direction.
+const WIDEST_RATIO: u64 = 4;
+
+/// A provider counts a fixed overhead, such as a system prompt that the session does not record, and then so
+/// much for each estimated token.
+#[derive(Clone, Copy, Debug)]
+pub struct Gauge {
+    overhead: Tokens,
+    per_million: u64,
+}
+
+impl Default for Gauge {
+    fn default() -> Self {
+        Self { overhead: Tokens(0), per_million: MILLION }
+    }
+}
+
+impl Gauge {
+    /// Takes in one request. The first shows the overhead, and each later one the rate.
+    pub fn learn(&mut self, estimate: Tokens, counted: Tokens, is_first: bool) {
+        if is_first {
+            self.overhead = counted - estimate;
+        }
+        if counted > Tokens(0) && estimate > Tokens(0) {
+            let rate = ((counted - self.overhead) * MILLION).0.div_ceil(estimate.0);
+            self.per_million = rate.clamp(MILLION / WIDEST_RATIO, MILLION * WIDEST_RATIO);
+        }
+    }
+
+    /// The count for a part of a request.
+    pub fn scale(self, estimate: Tokens) -> Tokens {
+        estimate * self.per_million / MILLION
+    }
+
+    /// The count for a whole request.
+    pub fn count(self, estimate: Tokens) -> Tokens {
+        self.overhead + self.scale(estimate)
+    }
+
+    /// Likewise by part. The overhead goes to the system's.
+    pub fn count_parts(self, parts: Parts) -> Parts {
+        let mut counted = parts.map(|part| self.scale(part));
+        counted[0] += self.overhead;
+        counted
+    }
+}

@@ -1,0 +1,188 @@
+//! A branch as the requests that were sent: their sizes, what changed between them, and what they cost.
+
+mod gauge;
+mod parts;
+mod totals;
+
+use pifold_fold::{History, Record, Why};
+use pifold_session::{Branch, Message, Position, Reply, Role, Tokens};
+use serde::Serialize;
+
+pub(crate) use self::gauge::Gauge;
+use self::parts::Tally;
+pub(crate) use self::parts::{PART_NAMES, Parts};
+pub use self::totals::Totals;
+use crate::Kind;
+use crate::recorded::Recorded;
+
+/// Pi shows the model that writes a summary no more than this of each result.
+const SUMMARISED_RESULT: Tokens = Tokens(500);
+
+/// The requests of a branch, and the cuts and prunes between them.
+#[derive(Debug, Default)]
+pub struct Trace {
+    pub(crate) requests: Vec<Request>,
+    events: Vec<Event>,
+    /// The input of the requests in which a model was asked for a summary.
+    summarised: Tokens,
+}
+
+/// What one reply answered. Sizes are in the provider's count.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub reply: Position,
+    pub size: Tokens,
+    /// The start of it that the request before had too.
+    pub cached: Tokens,
+    pub parts: Parts,
+    pub gauge: Gauge,
+}
+
+/// A cut or a batch of edits.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Event {
+    /// Which of the two.
+    pub kind: Kind,
+    /// The `N` of the last `#N` before it.
+    pub after: usize,
+    /// How many requests came before it.
+    pub turn: usize,
+    /// The size of the context before it.
+    pub from: Tokens,
+    /// And after it.
+    pub to: Tokens,
+    /// The entries that it replaced or hid.
+    pub edits: Vec<Position>,
+    /// pifold's reasons, if it is pifold's.
+    pub why: Option<Why>,
+    /// The last of its slots on the branch.
+    #[serde(skip)]
+    pub(crate) slot: usize,
+}
+
+impl Trace {
+    /// Follows `branch` from its root.
+    pub fn of(branch: &Branch) -> Self {
+        let has_cache = branch.slots().iter().any(|slot| {
+            slot.entry.message().and_then(reply).is_some_and(|reply| reply.usage.cache_read > Tokens(0))
+        });
+        let mut follower = Follower { has_cache, ..Follower::default() };
+        let mut next = 0;
+        for recorded in Recorded::on(branch).iter().filter(|recorded| recorded.kind != Kind::BranchSummary) {
+            (next..recorded.span.start).for_each(|slot| follower.push(branch, slot));
+            follower.apply(branch, recorded);
+            next = recorded.span.end;
+        }
+        (next..branch.slots().len()).for_each(|slot| follower.push(branch, slot));
+        follower.trace
+    }
+
+    /// The cuts and prunes, oldest first.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The size of each request, oldest first.
+    pub fn sizes(&self) -> Vec<Tokens> {
+        self.requests.iter().map(|request| request.size).collect()
+    }
+}
+
+pub(crate) fn reply(message: &Message) -> Option<&Reply> {
+    match &message.role {
+        Role::Assistant(reply) => Some(reply),
+        _ => None,
+    }
+}
+
+#[derive(Default)]
+struct Follower {
+    trace: Trace,
+    history: History,
+    tally: Tally,
+    gauge: Gauge,
+    /// Whether the provider ever reports a read from its cache.
+    has_cache: bool,
+    /// The estimated size of the start of the context that has not changed since the last request.
+    unchanged: Option<Tokens>,
+}
+
+impl Follower {
+    fn push(&mut self, branch: &Branch, slot: usize) {
+        let entry = &branch.slots()[slot].entry;
+        // A request that was refused, or never left, has no count and costs nothing.
+        let is_billed = |reply: &&Reply| !reply.failed || reply.usage.total() > Tokens(0);
+        if let Some(reply) = entry.message().and_then(reply).filter(is_billed) {
+            self.request(reply);
+        }
+        self.history.push(entry.clone());
+        self.tally.catch_up(&self.history);
+    }
+
+    fn request(&mut self, reply: &Reply) {
+        let estimate = self.history.ledger().estimate();
+        let counted = reply.usage.total() - reply.usage.output;
+        self.gauge.learn(estimate, counted, self.trace.requests.is_empty());
+        let size = if counted > Tokens(0) { counted } else { self.gauge.count(estimate) };
+        let cache_has_expired = self.has_cache && counted > Tokens(0) && reply.usage.cache_read == Tokens(0);
+        let cached = self.unchanged.replace(estimate).filter(|_| !cache_has_expired);
+        self.trace.requests.push(Request {
+            reply: self.history.end(),
+            size,
+            cached: cached.map_or(Tokens(0), |unchanged| self.gauge.count(unchanged).min(size)),
+            parts: self.gauge.count_parts(self.tally.parts(&self.history)),
+            gauge: self.gauge,
+        });
+    }
+
+    fn apply(&mut self, branch: &Branch, recorded: &Recorded) {
+        let before = self.history.ledger().clone();
+        let slots = &branch.slots()[recorded.span.clone()];
+        let edits: Vec<Position> = match recorded.record() {
+            Some(Record { edits, .. }) => edits.clone(),
+            None if recorded.kind == Kind::Prune => slots.iter().filter_map(|slot| slot.refers_to).collect(),
+            None => Vec::new(),
+        };
+        slots.iter().for_each(|slot| self.history.push(slot.entry.clone()));
+        let has_effect =
+            edits.iter().filter(|&&position| self.tally.revise(&self.history, position)).count() > 0;
+        self.tally.catch_up(&self.history);
+        // Pi hides each failed reply that it retries, though it would not have sent it anyway.
+        if recorded.repeats.is_some() || (recorded.kind == Kind::Prune && !has_effect) {
+            return;
+        }
+
+        let ledger = self.history.ledger();
+        let first_change = edits.iter().copied().filter(|&position| position >= ledger.start).min();
+        let unchanged = match (recorded.kind, first_change) {
+            (Kind::Cut, _) => ledger.system,
+            (_, Some(first)) => ledger.estimate() - self.size_of(first, self.history.end(), Tokens(u64::MAX)),
+            (_, None) => ledger.estimate(),
+        };
+        self.unchanged = self.unchanged.map(|so_far| so_far.min(unchanged));
+        if recorded.kind == Kind::Cut && recorded.record().is_none() {
+            let read = before.summary + self.size_of(before.start, ledger.start, SUMMARISED_RESULT);
+            self.trace.summarised += self.gauge.scale(read);
+        }
+        self.trace.events.push(Event {
+            kind: recorded.kind,
+            after: self.history.end().index(),
+            turn: self.trace.requests.len(),
+            from: self.gauge.count(before.estimate()),
+            to: self.gauge.count(ledger.estimate()),
+            edits,
+            why: recorded.record().map(|record| record.why.clone()),
+            slot: recorded.span.end - 1,
+        });
+    }
+
+    /// The size of the entries from `start` up to `end`, with no result counted as more than `result_limit`.
+    fn size_of(&self, start: Position, end: Position, result_limit: Tokens) -> Tokens {
+        let size = |position| match self.history.call_at(position) {
+            Some(_) => self.history.tokens(position).min(result_limit),
+            None => self.history.tokens(position),
+        };
+        start.until(end).map(size).sum()
+    }
+}

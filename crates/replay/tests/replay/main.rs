@@ -1,0 +1,8 @@
+//! Tests of the replay library, on sessions that are written as the extension has Pi write them.
+
+mod context;
+mod diff;
+mod recorder;
+mod replay;
+mod report;
+mod simulate;

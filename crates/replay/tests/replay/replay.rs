@@ -1,0 +1,176 @@
+use std::sync::LazyLock;
+
+use pifold_fold::{Command, Note, Trigger, VERSION};
+use pifold_generate::{Recipe, fork};
+use pifold_replay::{Altered, Finding, Kind, Verdict, replay};
+use serde_json::json;
+
+use crate::recorder::{Recorder, altered, change_one_character, params, read};
+
+static BRANCHED: LazyLock<String> = LazyLock::new(|| Recorder::playing(Recipe::new(3).entries(900)).file);
+
+fn findings(file: &str) -> Vec<Finding> {
+    replay(&read(file))
+}
+
+fn verdicts(file: &str) -> Vec<Verdict> {
+    findings(file).iter().map(|finding| finding.verdict).collect()
+}
+
+fn first_difference(file: &str) -> (u64, Verdict) {
+    findings(file).iter().find(|finding| finding.differs()).map(|found| (found.line, found.verdict)).unwrap()
+}
+
+fn line_of_last_entry(finding: &Finding) -> u64 {
+    read(&BRANCHED).get(&finding.entry).unwrap().line
+}
+
+fn nth(kind: Kind, index: usize) -> Finding {
+    findings(&BRANCHED).into_iter().filter(|finding| finding.kind == kind).nth(index).unwrap()
+}
+
+fn uncut() -> Recorder {
+    Recorder::after(&Recipe::new(5).entries(80).linear().text())
+}
+
+#[test]
+fn every_decision_on_every_branch_is_identical() {
+    let findings = findings(&BRANCHED);
+    for kind in [Kind::Cut, Kind::Prune, Kind::BranchSummary] {
+        assert!(findings.iter().filter(|finding| finding.kind == kind).count() > 1, "few of {kind:?}");
+    }
+    assert!(findings.iter().any(|finding| !finding.on_last_branch));
+    assert!(findings.iter().all(|finding| finding.verdict == Verdict::Identical), "{findings:#?}");
+}
+
+#[test]
+fn a_fork_lacks_only_the_sources_of_its_branch_summaries() {
+    let original: Vec<_> = findings(&BRANCHED).into_iter().filter(|finding| finding.on_last_branch).collect();
+    let forked = findings(&fork(&BRANCHED));
+    assert_eq!(forked.len(), original.len());
+    for (forked, original) in forked.iter().zip(&original) {
+        let is_branch_summary = forked.kind == Kind::BranchSummary;
+        assert_eq!(
+            forked.verdict,
+            if is_branch_summary { Verdict::MissingSource } else { Verdict::Identical }
+        );
+        assert_eq!(forked.subject(), original.subject());
+    }
+}
+
+#[test]
+fn an_altered_message_is_found_at_the_first_decision_after_it() {
+    let session = read(&BRANCHED);
+    let second_cut = nth(Kind::Cut, 1);
+    let is_result = |entry: &&std::sync::Arc<pifold_session::Entry>| {
+        entry.line > second_cut.line && entry.message().is_some_and(|message| message.result().is_some())
+    };
+    let line = session.entries().iter().find(is_result).unwrap().line;
+    let file =
+        altered(&BRANCHED, line, |entry| change_one_character(&mut entry["message"]["content"][0]["text"]));
+    let next = findings(&BRANCHED).into_iter().find(|finding| finding.line > line).unwrap();
+    assert_eq!(first_difference(&file), (next.line, Verdict::Differs(Altered::History)));
+}
+
+#[test]
+fn an_altered_summary_edit_or_tail_is_told_from_an_altered_history() {
+    let (cut, prune, left) = (nth(Kind::Cut, 1), nth(Kind::Prune, 1), nth(Kind::BranchSummary, 0));
+    let changes: [(&Finding, fn(&mut serde_json::Value)); _] = [
+        (&cut, |entry| change_one_character(&mut entry["summary"])),
+        (&cut, |entry| entry["firstKeptEntryId"] = json!("9e3779b1")),
+        (&left, |entry| change_one_character(&mut entry["summary"])),
+        (&prune, |entry| change_one_character(&mut entry["replacement"]["content"][0]["text"])),
+        (&prune, |entry| entry["replacement"] = json!(null)),
+        (&prune, |entry| entry["targetId"] = json!("9e3779b1")),
+    ];
+    for (finding, change) in changes {
+        let file = altered(&BRANCHED, line_of_last_entry(finding), change);
+        assert_eq!(first_difference(&file), (finding.line, Verdict::Differs(Altered::Output)));
+    }
+}
+
+#[test]
+fn a_record_that_the_fold_would_not_have_written_differs() {
+    let mut recorder = uncut();
+    let decision = recorder.fold.decide(&params(), Trigger::Manual).unwrap();
+    let line = recorder.carry_out(&decision);
+    let forged = altered(&recorder.file, line, |entry| {
+        let hash = pifold_fold::Record::hash_output(&[], decision.record.kept_from, Some("All is well."));
+        (entry["summary"], entry["details"]["pifold"]["output"]) = (json!("All is well."), json!(hash));
+    });
+    let unreadable = altered(&recorder.file, line, |entry| entry["details"]["pifold"]["prefix"] = json!("z"));
+    for file in [forged, unreadable] {
+        assert_eq!(verdicts(&file), [Verdict::Differs(Altered::Record)]);
+    }
+}
+
+#[test]
+fn the_hashes_of_another_version_are_still_checked() {
+    let mut recorder = uncut();
+    let mut decision = recorder.fold.decide(&params(), Trigger::Manual).unwrap();
+    decision.record.fold = VERSION + 1;
+    let line = recorder.carry_out(&decision);
+    assert_eq!(verdicts(&recorder.file), [Verdict::OtherVersion]);
+    let summary = altered(&recorder.file, line, |entry| change_one_character(&mut entry["summary"]));
+    assert_eq!(verdicts(&summary), [Verdict::Differs(Altered::Output)]);
+    let history = altered(&recorder.file, 3, |entry| entry["message"]["content"] = json!("other"));
+    assert_eq!(verdicts(&history), [Verdict::Differs(Altered::History)]);
+}
+
+#[test]
+fn a_pending_decision_and_the_entries_that_carry_it_out_are_one() {
+    for command in [Command::Cut { keep: Some(0) }, Command::Prune] {
+        let mut recorder = uncut();
+        recorder.note(Note::Command(command));
+        let decision = recorder.fold.decide(&params(), Trigger::Request).unwrap();
+        let noted = recorder.note(Note::Pending(decision.clone()));
+        assert_eq!(verdicts(&recorder.file), [Verdict::Identical]);
+        recorder.say("user", "go on");
+        recorder.say("assistant", "done");
+        let written = recorder.carry_out(&decision);
+        assert_eq!(verdicts(&recorder.file), [Verdict::Identical]);
+
+        let file = altered(&recorder.file, written, |entry| match decision.summary {
+            Some(_) => change_one_character(&mut entry["summary"]),
+            None => change_one_character(&mut entry["replacement"]["content"][0]["text"]),
+        });
+        assert_eq!(first_difference(&file), (noted, Verdict::Differs(Altered::Output)));
+    }
+}
+
+#[test]
+fn another_extension_may_write_between_a_decision_and_its_entries() {
+    let mut recorder = uncut();
+    recorder.say("user", "go on");
+    let decision = recorder.fold.decide(&params(), Trigger::Manual).unwrap();
+    recorder.append(json!({"type": "custom_message", "customType": "reminder", "content": "CI is red."}));
+    recorder.carry_out(&decision);
+    assert_eq!(verdicts(&recorder.file), [Verdict::Identical]);
+}
+
+#[test]
+fn what_others_decided_is_listed_and_not_judged() {
+    let mut recorder = uncut();
+    let target = recorder.leaf();
+    recorder.append(json!({"type": "context_edit", "targetId": target, "replacement": null}));
+    recorder.append(json!({"type": "compaction", "summary": "## Goal\nWork", "details": {"readFiles": []}}));
+    recorder.say("user", "go on");
+    recorder.say("assistant", &"word ".repeat(4000));
+    recorder.decide(&params(), Trigger::Manual).unwrap();
+    let subjects: Vec<_> = findings(&recorder.file).iter().map(|found| (found.cut, found.verdict)).collect();
+    assert_eq!(
+        subjects,
+        [(None, Verdict::Foreign), (Some(1), Verdict::Foreign), (Some(2), Verdict::Identical)]
+    );
+}
+
+#[test]
+fn a_cycle_of_parents_or_a_lost_line_is_an_altered_history() {
+    let mut recorder = uncut();
+    recorder.decide(&params(), Trigger::Manual).unwrap();
+    let cycle = altered(&recorder.file, 2, |entry| entry["parentId"] = json!(recorder.leaf()));
+    let torn = altered(&recorder.file, 20, |entry| *entry = json!(7));
+    for file in [cycle, torn] {
+        assert_eq!(verdicts(&file), [Verdict::Differs(Altered::History)]);
+    }
+}

@@ -1,0 +1,90 @@
+use pifold_fold::Params;
+use pifold_generate::Recipe;
+use pifold_replay::{Cut, Trace, simulate};
+use pifold_session::Tokens;
+use serde_json::json;
+
+use crate::recorder::{Recorder, branch, params};
+
+fn empty() -> Recorder {
+    Recorder::after(r#"{"type":"session","version":3,"id":"s"}"#)
+}
+
+fn tokens(count: usize) -> String {
+    "word".repeat(count)
+}
+
+fn reply(recorder: &mut Recorder, usage: serde_json::Value) {
+    let message = json!({"role": "assistant", "content": tokens(100), "usage": usage});
+    recorder.append(json!({"type": "message", "message": message}));
+}
+
+#[test]
+fn the_recorded_parameters_give_the_recorded_session() {
+    let recorded = branch(&Recorder::playing(Recipe::new(4).entries(500)).file);
+    let simulated = simulate(&recorded, &params());
+    let summaries = |branch| Cut::all(branch).into_iter().map(|cut| cut.summary).collect::<Vec<_>>();
+    let totals = Trace::of(&recorded).totals();
+    assert!(totals.cuts > 2 && totals.prunes > 0);
+    assert_eq!(Trace::of(&simulated).totals(), totals);
+    assert_eq!(summaries(&simulated), summaries(&recorded));
+}
+
+#[test]
+fn recorded_cuts_and_prunes_are_undone() {
+    let recipe = Recipe::new(4).entries(300).linear();
+    let idle = Params { auto_cut: false, prune: false, ..Params::new(Tokens(1_000_000), Params::PI_RESERVE) };
+    let simulated = simulate(&branch(&Recorder::playing(recipe.clone()).file), &idle);
+    assert_eq!(Trace::of(&simulated).totals(), Trace::of(&branch(&recipe.text())).totals());
+}
+
+#[test]
+fn what_is_unchanged_is_read_from_the_cache_and_the_rest_is_written() {
+    let mut recorder = empty();
+    let billed = |recorder: &Recorder| Trace::of(&branch(&recorder.file)).totals().billed.0;
+    recorder.say("user", &tokens(1000));
+    recorder.say("assistant", &tokens(100));
+    let first_reply = recorder.leaf();
+    assert_eq!(billed(&recorder), 1250);
+
+    recorder.say("user", &tokens(300));
+    recorder.say("assistant", &tokens(100));
+    assert_eq!(billed(&recorder), 1250 + (100 + 500));
+
+    let replacement = json!({"content": tokens(40)});
+    recorder.append(json!({"type": "context_edit", "targetId": first_reply, "replacement": replacement}));
+    recorder.say("assistant", "");
+    assert_eq!(billed(&recorder), 1850 + (100 + (40 + 300 + 100) * 5 / 4));
+}
+
+#[test]
+fn a_cache_that_the_provider_had_lost_is_written_again() {
+    let bill = |last_usage| {
+        let mut recorder = empty();
+        recorder.say("user", &tokens(1000));
+        reply(&mut recorder, json!({"cacheWrite": 1000}));
+        reply(&mut recorder, json!({"cacheRead": 1000, "cacheWrite": 100}));
+        reply(&mut recorder, last_usage);
+        Trace::of(&branch(&recorder.file)).totals().billed.0
+    };
+    let (warm, cold) =
+        (bill(json!({"cacheRead": 1100, "cacheWrite": 100})), bill(json!({"cacheWrite": 1200})));
+    assert_eq!((warm, cold), (1250 + 225 + 235, 1250 + 225 + 1500));
+}
+
+#[test]
+fn the_providers_overhead_and_rate_carry_over_to_a_smaller_context() {
+    let mut recorder = empty();
+    recorder.say("user", "go");
+    for turn in 0..40 {
+        reply(&mut recorder, json!({"input": 3001 + 2 * 1100 * turn, "output": 200}));
+        recorder.say("user", &tokens(1000));
+    }
+    let simulated = simulate(&branch(&recorder.file), &params());
+    let trace = Trace::of(&simulated);
+    let cut = &trace.events()[0];
+    let estimate =
+        pifold_replay::Context::of(&simulated, Some(pifold_session::Position::after(cut.after))).tokens;
+    assert!(trace.sizes()[cut.turn].0.abs_diff(3000 + 2 * estimate.0) < 5);
+    assert!(trace.totals().largest_request <= params().window);
+}
