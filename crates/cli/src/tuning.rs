@@ -1,5 +1,7 @@
 //! Other settings, for one command.
 
+use std::str::FromStr;
+
 use anyhow::{Result, anyhow};
 use clap::value_parser;
 use pifold_daemon::{Config, Settings};
@@ -18,14 +20,23 @@ pub struct Tuning {
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1000..=TOKEN_LIMIT))]
     window: Option<u64>,
     /// Use this in place of what pifold.json says; may be repeated
-    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
-    set: Vec<(String, Value)>,
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Assignment>,
+}
+
+/// `KEY=VALUE`, where the value is JSON, a word, or words with commas between them.
+#[derive(Clone)]
+pub struct Assignment {
+    key: String,
+    value: Value,
 }
 
 /// The settings, with the changes made.
 pub struct Tuned {
     settings: Settings,
     window: Option<Tokens>,
+    /// The changes, each after a comma.
+    pub label: String,
 }
 
 impl Tuning {
@@ -34,15 +45,26 @@ impl Tuning {
     }
 
     pub fn resolve(&self, config: &Config) -> Result<Tuned> {
-        let mut settings = source::settings(config);
-        for (key, value) in &self.set {
-            settings.set(key, value).map_err(|flaw| anyhow!("--set: {flaw}"))?;
-        }
-        Ok(Tuned { settings, window: self.window.map(Tokens) })
+        Tuned::new(source::settings(config), self.window, &self.set)
+    }
+
+    /// The settings with `others` as their changes, and with these.
+    pub fn resolve_against(&self, others: &[Assignment], config: &Config) -> Result<[Tuned; 2]> {
+        let settings = source::settings(config);
+        Ok([Tuned::new(settings.clone(), None, others)?, Tuned::new(settings, self.window, &self.set)?])
     }
 }
 
 impl Tuned {
+    fn new(mut settings: Settings, window: Option<u64>, changes: &[Assignment]) -> Result<Self> {
+        let mut label = window.map(|window| format!(", window {window}")).unwrap_or_default();
+        for Assignment { key, value } in changes {
+            settings.set(key, value).map_err(|flaw| anyhow!(flaw))?;
+            label += &format!(", {key}={value}");
+        }
+        Ok(Self { settings, window: window.map(Tokens), label })
+    }
+
     /// The parameters for a session. What no setting says, such as the model's prices, is as `recorded`.
     pub fn params(&self, recorded: Option<&Params>) -> Params {
         let usual = Params::default();
@@ -59,12 +81,16 @@ impl Tuned {
     }
 }
 
-/// A value is JSON, or else a word, or words with commas between them.
-fn assignment(text: &str) -> Result<(String, Value), String> {
-    let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as cutAtTokens=80000")?;
-    let words = || match value.contains(',') && value.contains(char::is_alphabetic) {
-        true => value.split(',').map(str::trim).collect(),
-        false => Value::from(value),
-    };
-    Ok((key.trim().to_owned(), serde_json::from_str(value).unwrap_or_else(|_| words())))
+impl FromStr for Assignment {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, value) = text.split_once('=').ok_or("write KEY=VALUE, such as cutAtTokens=80000")?;
+        let is_list = value.contains(',') && value.contains(char::is_alphabetic);
+        let words = || if is_list { value.split(',').map(str::trim).collect() } else { Value::from(value) };
+        Ok(Self {
+            key: key.trim().to_owned(),
+            value: serde_json::from_str(value).unwrap_or_else(|_| words()),
+        })
+    }
 }

@@ -3,10 +3,11 @@
 use pifold_fold::History;
 use pifold_session::{Branch, EntryId, Message, Position, Role, Slot, Tokens};
 
-use crate::{Cut, text};
+use crate::Cut;
 
 /// One request, but for the system prompt and the tools.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Context {
     /// The reply that answered it, unless it is still to be sent.
     pub answered_by: Option<Position>,
@@ -22,6 +23,7 @@ pub struct Context {
 
 /// An entry, as the model is sent it.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Sent {
     /// Its `#N`.
     pub position: Position,
@@ -33,18 +35,6 @@ pub struct Sent {
     pub is_pruned: bool,
     /// Whether Pi or another extension has replaced it.
     pub is_edited: bool,
-}
-
-impl Sent {
-    /// Who said it, such as `user` or `tool bash`.
-    pub fn speaker(&self) -> String {
-        text::speaker(&self.message)
-    }
-
-    /// Its blocks as text, with a note in place of each image.
-    pub fn text(&self) -> String {
-        text::text(&self.message)
-    }
 }
 
 impl Context {

@@ -11,6 +11,7 @@ use crate::Kind;
 /// One decision in a session, and whether it came out the same again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Finding {
     /// What was decided.
     pub kind: Kind,
@@ -32,7 +33,7 @@ pub struct Finding {
 }
 
 /// How a decision compares with its recomputation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(tag = "verdict", content = "altered", rename_all = "camelCase")]
 pub enum Verdict {
     /// The same bytes.
@@ -48,7 +49,7 @@ pub enum Verdict {
 }
 
 /// The part of a decision that no longer agrees with the rest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Altered {
     /// The entries that it was made from.

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::Outcome;
 use crate::source::{self, Point, Source};
 use crate::terminal;
+use crate::tuning::TOKEN_LIMIT;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,8 +20,6 @@ Examples:
   pifold cut 019a --summary-tokens 2000 --keep-tokens 0
                                                     All of a stored session, in 2,000 tokens
   pifold cut 019a --at 120                          The summary as it stood after entry #120";
-
-const TOKEN_LIMIT: u64 = 1_000_000_000;
 
 /// Print the summary that a cut of a session gives
 #[derive(clap::Args)]
@@ -61,7 +60,8 @@ impl Args {
         let mut fold = Fold::of(&source.branch(&self.point)?);
         let end = fold.history().end();
         // A session that fits in the tail is summarised whole, since a summary is what was asked for.
-        let kept_from = Some(fold.tail_start(params.keep_tokens)).filter(|&at| at > Position::FIRST).unwrap_or(end);
+        let kept_from =
+            Some(fold.tail_start(params.keep_tokens)).filter(|&at| at > Position::FIRST).unwrap_or(end);
         let summary = fold.summary(kept_from, &params);
 
         if self.json {

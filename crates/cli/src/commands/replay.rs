@@ -1,15 +1,154 @@
 //! `pifold replay`
 
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anstyle::Style;
+use anyhow::{Result, ensure};
 use pifold_daemon::Config;
+use pifold_replay::{Altered, Finding, Kind, Verdict, replay};
+use pifold_store::Archive;
+use serde_json::json;
 
 use super::Outcome;
+use crate::figures::reason;
+use crate::gather;
+use crate::source::Source;
+use crate::terminal::{self, BAD, DIM, GOOD, HEADING, WARN, counted, inert};
 
+const EXAMPLES: &str = "\
+Examples:
+  pifold replay session.jsonl        Is each cut and prune what the fold gives for its history?
+  pifold replay 019a --explain       And why was each made?
+  pifold replay --all                Every stored session
+
+Exit status: 1 if any decision differs.";
+
+/// Recompute every cut, branch summary and prune that pifold recorded, and compare the bytes
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Files, folders of them, or stored sessions' ids
+    #[arg(value_name = "SESSION", required_unless_present = "all")]
+    sessions: Vec<PathBuf>,
+    /// Replay every session in the store
+    #[arg(long, conflicts_with = "sessions")]
+    all: bool,
+    /// Give each decision's reason, in numbers
+    #[arg(long)]
+    explain: bool,
+    /// Print JSON, a decision a line
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
-    pub fn run(self, _config: &Config) -> Result<Outcome> {
-        bail!("not built yet")
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let is_many = gather::is_many(&self.sessions);
+        let mut verdicts = Vec::new();
+        let visit = |source: Source| {
+            let findings = replay(&source.session);
+            verdicts.extend(findings.iter().map(|finding| finding.verdict));
+            Ok(if self.json {
+                print_json(&source, &findings)
+            } else {
+                self.print(&source, &findings, is_many)
+            }?)
+        };
+        let count = if self.all {
+            let archive = Archive::open(&config.store)?;
+            let store = config.store.display();
+            ensure!(
+                archive.files().next().is_some(),
+                "no session is stored in {store}; `pifold index` takes in Pi's"
+            );
+            gather::each(gather::stored(&archive), visit)?
+        } else {
+            gather::each(gather::named(config, &self.sessions), visit)?
+        };
+        if !self.json {
+            let sessions =
+                if is_many { format!("{}, ", counted(count.read, "session")) } else { String::new() };
+            writeln!(terminal::out(), "{HEADING}{sessions}{}{HEADING:#}", tally(&verdicts))?;
+        }
+        count.finish()?;
+        let differs = verdicts.iter().any(|verdict| matches!(verdict, Verdict::Differs(_)));
+        Ok(if differs { Outcome::Finding } else { Outcome::Success })
+    }
+
+    fn print(&self, source: &Source, findings: &[Finding], is_many: bool) -> io::Result<()> {
+        let mut out = terminal::out();
+        if is_many && !findings.is_empty() {
+            let verdicts: Vec<_> = findings.iter().map(|finding| finding.verdict).collect();
+            writeln!(out, "{}: {}", inert(&source.path.to_string_lossy()), tally(&verdicts))?;
+        }
+        for finding in findings.iter().filter(|_| !is_many || self.explain) {
+            let (style, line) = (style(finding.verdict), finding.line);
+            let branch = if finding.on_last_branch { "" } else { "  (on another branch)" };
+            write!(out, "{DIM}line {line:<6}{DIM:#} {:28} ", finding.subject())?;
+            writeln!(out, "{style}{}{style:#}{DIM}{branch}{DIM:#}", finding.outcome())?;
+            if let Some(record) = finding.record.as_ref().filter(|_| self.explain) {
+                writeln!(out, "{:12}{DIM}{}{DIM:#}", "", reason(&record.why, &record.params))?;
+            }
+        }
+        match findings.iter().position(Finding::differs) {
+            Some(first) => {
+                let (finding, hint) = (&findings[first], whereabouts(&findings[..first], &findings[first]));
+                writeln!(out, "{BAD}The first that is affected is on {finding}.{BAD:#}{hint}")
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn print_json(source: &Source, findings: &[Finding]) -> io::Result<()> {
+    findings.iter().try_for_each(|finding| {
+        let mut fields = json!(finding);
+        fields["path"] = json!(source.path.to_string_lossy());
+        fields["session"] = json!(source.session.header().map(|header| &header.id));
+        terminal::json(&fields)
+    })
+}
+
+/// An earlier decision on the same branch vouches for everything before itself.
+fn whereabouts(earlier: &[Finding], first: &Finding) -> String {
+    let covers_branch = |finding: &Finding| {
+        finding.on_last_branch && finding.record.is_some() && finding.kind != Kind::BranchSummary
+    };
+    match earlier.iter().rfind(|finding| covers_branch(finding)) {
+        Some(sound) if covers_branch(first) && first.verdict == Verdict::Differs(Altered::History) => {
+            format!(" Its history is sound up to line {}.", sound.line)
+        }
+        _ => String::new(),
+    }
+}
+
+fn style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Identical => GOOD,
+        Verdict::Differs(_) => BAD,
+        Verdict::Foreign => DIM,
+        _ => WARN,
+    }
+}
+
+/// Such as `15 decisions: 14 identical, 1 not pifold's`.
+fn tally(verdicts: &[Verdict]) -> String {
+    if verdicts.is_empty() {
+        return "nothing to replay: no cut, prune or branch summary is recorded".to_owned();
+    }
+    let mut names: Vec<_> = verdicts.iter().map(|&verdict| (verdict, name(verdict))).collect();
+    names.sort_unstable();
+    let counts = names.chunk_by(|a, b| a.1 == b.1).map(|same| format!("{} {}", same.len(), same[0].1));
+    format!("{}: {}", counted(verdicts.len(), "decision"), counts.collect::<Vec<_>>().join(", "))
+}
+
+fn name(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Identical => "identical",
+        Verdict::Differs(_) => "different",
+        Verdict::OtherVersion => "by another version",
+        Verdict::MissingSource => "missing the source",
+        Verdict::Foreign => "not pifold's",
     }
 }

@@ -1,15 +1,69 @@
 //! `pifold report`
 
-use anyhow::{Result, bail};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
 use pifold_daemon::Config;
+use pifold_replay::{last_params, report};
+use pifold_session::Session;
 
 use super::Outcome;
+use crate::source::{Point, Source};
+use crate::terminal;
+use crate::tuning::Tuning;
 
+const EXAMPLES: &str = "\
+Examples:
+  pifold report 019a -o report.html                   The session as it went
+  pifold report 019a -o report.html --simulate        As it would have gone with pifold
+  pifold report 019a -o small.html --window 32768     And with a small model";
+
+/// Far more than a session's header takes.
+const HEADER_BYTES: u64 = 64 << 10;
+
+/// Draw a session's context, cuts and prunes as one self-contained web page
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A file, or a stored session's id
+    session: PathBuf,
+    /// The page to write, or - for standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// Draw what `pifold simulate` gives; --window and --set imply this
+    #[arg(long)]
+    simulate: bool,
+    #[command(flatten)]
+    tuning: Tuning,
+    #[command(flatten)]
+    point: Point,
+}
 
 impl Args {
-    pub fn run(self, _config: &Config) -> Result<Outcome> {
-        bail!("not built yet")
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let output = self.output.display();
+        ensure!(
+            !holds_session(&self.output),
+            "{output} is a Pi session; give -o another name, such as report.html"
+        );
+        let tuned =
+            (self.simulate || self.tuning.is_given()).then(|| self.tuning.resolve(config)).transpose()?;
+        let source = Source::open(config, &self.session)?;
+        let branch = source.branch(&self.point)?;
+        let params = tuned.map(|tuned| tuned.params(last_params(&branch).as_ref()));
+        let page = report(&source.session, &branch, params.as_ref());
+        if self.output == Path::new("-") {
+            io::stdout().write_all(page.as_bytes())?;
+        } else {
+            fs::write(&self.output, &page).with_context(|| format!("cannot write {output}"))?;
+            terminal::notice(format_args!("wrote {output} ({})", terminal::size(page.len() as u64)));
+        }
+        Ok(Outcome::Success)
     }
+}
+
+fn holds_session(path: &Path) -> bool {
+    path.is_file() && File::open(path).is_ok_and(|file| Session::read(file.take(HEADER_BYTES)).is_ok())
 }

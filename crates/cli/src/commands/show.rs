@@ -91,19 +91,24 @@ impl Args {
         let (who, time) = (terminal::one_line(&speaker(message), 80), terminal::local_time(&entry.timestamp));
         write!(out, "{POINTER}{number}{POINTER:#}{HEADING}{who}{HEADING:#} ")?;
         writeln!(out, "{DIM}{time} {pointer} {}:{}{DIM:#}", inert(path), entry.line)?;
-        if let Role::Shell(shell) = &message.role {
-            writeln!(out, "$ {}", inert(&shell.command))?;
-        }
-        for block in &message.blocks {
-            match block {
-                Block::Text(text) => writeln!(out, "{}", inert(text)),
-                Block::Thinking(text) => writeln!(out, "{DIM}(thinking) {}{DIM:#}", inert(text)),
-                Block::Image(image) => writeln!(out, "{DIM}({}, which --json has){DIM:#}", inert(&image.mime_type)),
-                Block::Call(call) => writeln!(out, "→ {}", inert(&format!("{} {}", call.name, call.arguments))),
-            }?;
-        }
-        writeln!(out)
+        print_content(message)
     }
+}
+
+pub(super) fn print_content(message: &Message) -> io::Result<()> {
+    let mut out = terminal::out();
+    if let Role::Shell(shell) = &message.role {
+        writeln!(out, "$ {}", inert(&shell.command))?;
+    }
+    for block in &message.blocks {
+        match block {
+            Block::Text(text) => writeln!(out, "{}", inert(text)),
+            Block::Thinking(text) => writeln!(out, "{DIM}(thinking) {}{DIM:#}", inert(text)),
+            Block::Image(image) => writeln!(out, "{DIM}({}, which --json has){DIM:#}", inert(&image.mime_type)),
+            Block::Call(call) => writeln!(out, "→ {}", inert(&format!("{} {}", call.name, call.arguments))),
+        }?;
+    }
+    writeln!(out)
 }
 
 /// The positions that `N`, `N..M`, `N..` or `..M` names on a branch that ends at `end`.
@@ -118,7 +123,7 @@ fn positions(wanted: &str, end: Position) -> Result<impl Iterator<Item = Positio
     Ok(first.unwrap_or(Position::FIRST).until(last.map_or(end, |last| last.next().min(end))))
 }
 
-fn speaker(message: &Message) -> String {
+pub(super) fn speaker(message: &Message) -> String {
     match &message.role {
         Role::ToolResult(result) if result.is_error => format!("tool {} (failed)", result.tool),
         Role::ToolResult(result) => format!("tool {}", result.tool),
@@ -128,7 +133,7 @@ fn speaker(message: &Message) -> String {
     }
 }
 
-fn block_as_json(block: &Block) -> Value {
+pub(super) fn block_as_json(block: &Block) -> Value {
     match block {
         Block::Text(text) => json!({ "type": "text", "text": text }),
         Block::Thinking(text) => json!({ "type": "thinking", "thinking": text }),

@@ -41,6 +41,7 @@ pub(crate) struct Request {
 /// A cut or a batch of edits.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct Event {
     /// Which of the two.
     pub kind: Kind,

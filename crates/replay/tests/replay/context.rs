@@ -7,7 +7,7 @@ use crate::recorder::{Recorder, branch, params};
 
 fn texts(context: &Context) -> Vec<String> {
     let summary = context.cut.iter().map(|cut| cut.summary.clone());
-    summary.chain(context.messages.iter().map(|sent| sent.text())).collect()
+    summary.chain(context.messages.iter().map(|sent| sent.message.prose().into_owned())).collect()
 }
 
 #[test]

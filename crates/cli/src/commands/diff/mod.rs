@@ -1,0 +1,87 @@
+//! `pifold diff`
+
+mod sides;
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anstyle::Style;
+use anyhow::Result;
+use pifold_daemon::Config;
+use pifold_replay::{Diff, Tone};
+
+use super::Outcome;
+use crate::terminal::{self, BAD, DIM, GOOD, HEADING, inert};
+use crate::tuning::{Assignment, Tuning};
+
+const EXAMPLES: &str = "\
+Examples:
+  pifold diff 019a                              The last two cuts
+  pifold diff 019a --cut 2 --cut 7              Any two
+  pifold diff 019a 019b                         Two sessions or forks, each summarised whole
+  pifold diff 019a --leaf 4f1c --leaf 9e07      Two branches, likewise
+  pifold diff 019a --set summaryTokens=3000     The last cut, under your settings and under this one
+  pifold diff 019a --fold                       The last summary, even Pi's own, beside what the fold gives
+
+Exit status: 1 if the two differ.";
+
+/// Compare two summaries, section by section
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A file, or a stored session's id
+    session: PathBuf,
+    /// Another, to compare it with
+    other: Option<PathBuf>,
+    /// A cut, by its number on the branch; twice, one for each side [default: the last]
+    #[arg(long, value_name = "N")]
+    cut: Vec<NonZeroUsize>,
+    /// The branch that ends at this entry id; twice, one for each side
+    #[arg(long, value_name = "ID")]
+    leaf: Vec<String>,
+    /// Compare the recorded summary with what the fold gives for the same entries
+    #[arg(long)]
+    fold: bool,
+    #[command(flatten)]
+    tuning: Tuning,
+    /// Like --set, for the old side
+    #[arg(long, value_name = "KEY=VALUE", conflicts_with = "fold")]
+    old_set: Vec<Assignment>,
+    /// Print a plain unified diff
+    #[arg(long, short)]
+    unified: bool,
+    /// Print JSON
+    #[arg(long, conflicts_with = "unified")]
+    json: bool,
+}
+
+impl Args {
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let [old, new] = self.sides(config)?;
+        let diff = Diff::of(old, new);
+        if self.json {
+            terminal::json(&diff)?;
+        } else if self.unified {
+            // `patch` needs the very bytes, and a terminal must not be steered by them.
+            let (text, mut out) = (diff.unified(), io::stdout());
+            out.write_all(if out.is_terminal() { inert(&text) } else { text.as_str().into() }.as_bytes())?;
+        } else {
+            let paint = |tone, text: &str| format!("{0}{text}{0:#}", style(tone));
+            writeln!(terminal::out(), "{}", diff.render(paint))?;
+        }
+        Ok(if diff.is_empty() { Outcome::Success } else { Outcome::Finding })
+    }
+}
+
+fn style(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => Style::new(),
+        Tone::Heading => HEADING,
+        Tone::Note => DIM,
+        Tone::Removed => BAD,
+        Tone::RemovedWords => BAD.invert(),
+        Tone::Added => GOOD,
+        Tone::AddedWords => GOOD.invert(),
+    }
+}
