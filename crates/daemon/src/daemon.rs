@@ -11,7 +11,7 @@ use crate::live::LiveSessions;
 use crate::problems::Problems;
 use crate::protocol::{Identity, Request};
 use crate::settings::SettingsFile;
-use crate::{Config, Error, Settings, compact, intake, recall, search, semantic, status, upkeep};
+use crate::{Config, Error, Settings, advise, compact, intake, recall, search, semantic, status, upkeep};
 
 /// Tells the client how a long request is getting on. It fails once the client is gone.
 pub(crate) type Progress<'a> = &'a mut dyn FnMut(Value) -> Result<(), Error>;
@@ -64,6 +64,7 @@ impl Daemon {
             }
             Request::Feed(feed) => json!(self.live.feed(feed)?),
             Request::Decide(request) => json!(compact::decide(self, &request)?),
+            Request::Advise(heard) => json!(advise::hear(self, &heard)?),
             Request::Leave(request) => json!(compact::leave(self, &request)?),
             Request::Diff(caller) => json!(compact::diff(self, &caller)?),
             Request::Recall(request) => json!(recall::answer(self, &request)?),

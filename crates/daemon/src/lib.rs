@@ -4,6 +4,7 @@
 //! daemon that they talk to.
 
 mod activity;
+pub mod advise;
 mod client;
 pub mod compact;
 mod config;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::{Build, Error, compact, intake, recall, search, semantic, status, upkeep};
+use crate::{Build, Error, advise, compact, intake, recall, search, semantic, status, upkeep};
 
 /// Rises when a request or a reply changes in a way that an older client would misread.
 pub const VERSION: u32 = 1;
@@ -37,6 +37,8 @@ pub enum Request {
     Feed(Feed),
     /// What should change in the context?
     Decide(compact::Decide),
+    /// An advisor has answered.
+    Advise(advise::Heard),
     /// What should be said of the branch that the person leaves?
     Leave(compact::Leave),
     /// How does the last cut differ from the one before?

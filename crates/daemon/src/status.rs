@@ -136,7 +136,8 @@ fn sessions(daemon: &Daemon) -> Vec<Listed> {
 }
 
 fn branch(daemon: &Daemon, caller: &Caller) -> Result<Value, Error> {
-    let params = daemon.settings().params_for(caller);
+    let settings = daemon.settings();
+    let params = settings.params_for(caller);
     let store = store(daemon);
     daemon.live.with(caller, |live| {
         let history = live.fold.history();
@@ -147,6 +148,8 @@ fn branch(daemon: &Daemon, caller: &Caller) -> Result<Value, Error> {
             "entries": history.end().index(),
             "cuts": written + history.pending().iter().filter(|each| each.summary.is_some()).count(),
             "pruned": Position::FIRST.until(history.end()).filter(|&at| history.is_pruned(at)).count(),
+            "recapModel": settings.recap_model,
+            "scorer": settings.scorer.as_ref().map(|scorer| &scorer.model),
             "index": store.index.to_string(),
             "semantic": store.semantic.to_string(),
             "store": store,

@@ -1,6 +1,7 @@
 /** `/fold`, the person's one command. */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { Advisors } from "./advisors/index.ts";
 import { messageOf, tell } from "./display.ts";
 import type { Link } from "./link.ts";
 import { diff, incident, search, semantic, status } from "./reporting.ts";
@@ -9,7 +10,7 @@ import type { Subcommand } from "./subcommand.ts";
 
 const SUBCOMMANDS: Subcommand[] = [status, search, cut, prune, reset, diff, threshold, tools, on, off, semantic, incident];
 
-export function registerCommand(pi: ExtensionAPI, link: Link): void {
+export function registerCommand(pi: ExtensionAPI, link: Link, advisors: Advisors): void {
 	pi.registerCommand("fold", {
 		description: "Cut, prune and search the context with pifold",
 		getArgumentCompletions(prefix) {
@@ -33,7 +34,7 @@ export function registerCommand(pi: ExtensionAPI, link: Link): void {
 					words = (await ctx.ui.input(subcommand.question))?.trim() ?? "";
 					if (!words) return;
 				}
-				await subcommand.run({ pi, link, ctx, words });
+				await subcommand.run({ pi, link, advisors, ctx, words });
 			} catch (error) {
 				tell(ctx, `pifold: ${messageOf(error)}`, "error");
 			}

@@ -2,13 +2,14 @@
 
 import { type AssistantMessage, isContextOverflow } from "@earendil-works/pi-ai";
 import type { ExtensionAPI, SessionBoundaryDraft } from "@earendil-works/pi-coding-agent";
+import type { Advisors } from "./advisors/index.ts";
 import { BRIEF, INSISTENT } from "./daemon.ts";
 import { tell } from "./display.ts";
 import type { Link } from "./link.ts";
 import { withPending } from "./pending.ts";
 import type { Answer } from "./protocol.ts";
 
-export function registerCompaction(pi: ExtensionAPI, link: Link): void {
+export function registerCompaction(pi: ExtensionAPI, link: Link, advisors: Advisors): void {
 	/** The last reply, if it failed for the context's size and no cut has answered that yet. */
 	let overflow: "none" | "open" | "answered" = "none";
 
@@ -43,7 +44,9 @@ export function registerCompaction(pi: ExtensionAPI, link: Link): void {
 		if (!isTooLarge) overflow = "none";
 		// A cut after a failed turn would stop Pi from trying it again.
 		if (event.outcome !== "completed" || isTooLarge || changesContext(event.entries)) return undefined;
-		const entries = drafts(await link.decide(ctx, isLast ? "runEnd" : "turn"), event.entries);
+		const answer = await link.decide(ctx, isLast ? "runEnd" : "turn");
+		if (answer?.questions) advisors.consult(ctx, answer.questions);
+		const entries = drafts(answer, event.entries);
 		return entries && { entries };
 	});
 

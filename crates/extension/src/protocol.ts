@@ -1,6 +1,7 @@
 /** The shapes that `crates/daemon/src/protocol.rs` and its neighbours define. */
 
 import type { ImageContent, TextContent } from "@earendil-works/pi-ai";
+import type { Configured, Questions } from "./advisors/protocol.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -57,6 +58,7 @@ export interface Answer {
 	shown: Draft[];
 	made: Made[];
 	isLeftToPi: boolean;
+	questions: Questions | null;
 	outlook: Outlook;
 	notices: string[];
 }
@@ -72,7 +74,7 @@ export interface Recalled {
 	headline: string;
 }
 
-export interface BranchStatus {
+export interface BranchStatus extends Configured {
 	outlook: Outlook;
 	entries: number;
 	cuts: number;

@@ -1,6 +1,7 @@
 /** Everything that pifold adds to Pi. */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import { Advisors } from "./advisors/index.ts";
 import { registerCommand } from "./command.ts";
 import { registerCompaction } from "./compaction.ts";
 import { Daemon } from "./daemon.ts";
@@ -14,7 +15,8 @@ export function register(pi: ExtensionAPI, options: Options): void {
 	pi.on("session_start", (_, ctx) => void link.open(ctx));
 	pi.on("session_tree", (_, ctx) => void link.open(ctx));
 	pi.on("session_shutdown", () => link.close());
-	registerCompaction(pi, link);
+	const advisors = new Advisors(pi, link);
+	registerCompaction(pi, link, advisors);
 	registerRecall(pi, link);
-	registerCommand(pi, link);
+	registerCommand(pi, link, advisors);
 }

@@ -13,11 +13,12 @@ export const status: Subcommand = {
 	name: "status",
 	about: "Show the context's size, the tokens saved and the indexes",
 	async run(invocation) {
-		const { outlook, entries, cuts, pruned, index, semantic, store } = await branchStatus(invocation);
+		const { outlook, entries, cuts, pruned, index, semantic, store, ...configured } = await branchStatus(invocation);
 		const limit = outlook.cutAt === null ? "early cuts are off" : `cut at ${tokens(outlook.cutAt)}`;
 		const rows = [
 			["Context", `${tokens(outlook.size)} tokens, ${limit}`],
 			["Saved", `${tokens(outlook.saved)} tokens a request, by ${counted(cuts, "cut")} and ${counted(pruned, "pruned result")}`],
+			...invocation.advisors.status(configured),
 			["Branch", `${entries} entries, all within reach of fold_recall`],
 			["Store", `${counted(store.sessions, "session")} in ${store.store}`],
 			["Keywords", index],

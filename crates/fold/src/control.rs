@@ -1,7 +1,12 @@
-//! What the person has asked of pifold on a branch.
+//! What the person has asked of pifold on a branch, and what models have advised.
 
-use pifold_session::Tokens;
+use std::collections::BTreeMap;
+
+use pifold_session::{Position, Tokens};
 use serde::{Deserialize, Serialize};
+
+use crate::advice::Advised;
+use crate::{Advice, Params};
 
 /// A `/fold` command. It is written to the session before it has any effect.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,17 +37,16 @@ pub enum Command {
     },
 }
 
-/// The effect of the commands so far.
+/// The effect of the commands and the advice so far.
 #[derive(Clone, Debug, Default)]
 pub struct Control {
     /// Whether pruning and early cuts are switched off.
     pub is_off: bool,
-    /// The value of the last `/fold threshold`.
-    pub threshold: Option<u64>,
-    /// The choice of the last `/fold tools`.
-    pub exclude_tools: Option<Vec<String>>,
     /// A cut, prune or reset that has not been decided on yet.
     pub request: Option<Command>,
+    threshold: Option<u64>,
+    exclude_tools: Option<Vec<String>>,
+    advice: BTreeMap<Position, Advised>,
 }
 
 impl Control {
@@ -56,8 +60,28 @@ impl Control {
         }
     }
 
-    /// The threshold, as a size.
-    pub fn cut_at(&self, room: Tokens) -> Option<Tokens> {
-        self.threshold.map(|value| if value <= 100 { room.percent(value) } else { Tokens(value).min(room) })
+    pub(crate) fn heed(&mut self, advice: Vec<Advice>, given_at: Position) {
+        for each in advice {
+            self.advice.entry(each.position()).or_default().take(each, given_at);
+        }
+    }
+
+    pub(crate) fn advised(&self, position: Position) -> Option<&Advised> {
+        self.advice.get(&position)
+    }
+
+    /// The size at which the branch is cut: that of the last `/fold threshold`, or else of the settings.
+    pub fn cut_at(&self, params: &Params) -> Tokens {
+        let size = match self.threshold {
+            None => params.cut_at_tokens,
+            Some(percent @ ..=100) => params.room.percent(percent),
+            Some(tokens) => Tokens(tokens).min(params.room),
+        };
+        size.min(params.ceiling())
+    }
+
+    /// The tools that are spared: those of the last `/fold tools`, or else of the settings.
+    pub fn exclude_tools<'a>(&'a self, params: &'a Params) -> &'a [String] {
+        self.exclude_tools.as_ref().unwrap_or(&params.exclude_tools)
     }
 }

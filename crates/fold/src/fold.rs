@@ -90,6 +90,18 @@ impl Fold {
         Some(self.seal(plan, params, trigger))
     }
 
+    /// The results that a model may be asked to recap, now that a turn has ended.
+    pub fn to_recap(&mut self, params: &Params) -> Vec<Position> {
+        self.catch_up(params);
+        decide::to_recap(&self.history, &self.sections, params)
+    }
+
+    /// The results that a model may be asked to score, oldest first.
+    pub fn to_score(&mut self, params: &Params) -> Vec<Position> {
+        self.catch_up(params);
+        decide::to_score(&self.history, &self.sections, params)
+    }
+
     /// The summary of a branch that the person is leaving, for a fold over just the entries that are left.
     pub fn leave(&mut self, params: &Params) -> Option<Decision> {
         // What was left has no working files that the agent should go on editing.

@@ -82,7 +82,7 @@ impl History {
             self.control.request = None;
             self.open_calls.extend(message.calls().map(|call| (call.id.clone(), position)));
             if reply.usage.total() > Tokens(0) {
-                self.ledger.calibrate(reply.usage.total());
+                self.ledger.calibrate(reply.usage.total(), position);
             }
         }
     }
@@ -90,6 +90,7 @@ impl History {
     fn take_note(&mut self, note: Note) {
         match note {
             Note::Command(command) => self.control.obey(command),
+            Note::Advice(advice) => self.control.heed(advice, self.branch.end()),
             Note::Edits(record) => {
                 self.control.request = None;
                 self.pending.retain(|decision| decision.record != record || decision.summary.is_some());
@@ -126,9 +127,7 @@ impl History {
         }
         let tokens = self.sent(target).map_or(Tokens(0), Message::tokens);
         let before = std::mem::replace(&mut self.items[target.index()].tokens, tokens);
-        if target >= self.ledger.start {
-            self.ledger.messages = self.ledger.messages + tokens - before;
-        }
+        self.ledger.resize(target, before, tokens);
     }
 
     fn cut(&mut self, kept_from: Position, summary: &str) {

@@ -6,7 +6,7 @@ use pifold_session::{Position, Tokens};
 const CALIBRATE_FROM: Tokens = Tokens(2000);
 const MAX_SCALE_PERMILLE: u64 = 4000;
 /// The words that Pi puts around a summary.
-const SUMMARY_WRAPPER: Tokens = Tokens(28);
+pub(crate) const SUMMARY_WRAPPER: Tokens = Tokens(28);
 
 /// What the next request holds. Sizes are estimates unless they say otherwise.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub struct Ledger {
     pub scale_permille: u64,
     /// The size that the context would have if nothing had ever been cut or pruned, less the system's part.
     pub unfolded: Tokens,
+    /// The first position that the provider's latest count does not cover.
+    uncounted_from: Position,
 }
 
 impl Default for Ledger {
@@ -39,6 +41,7 @@ impl Default for Ledger {
             reported: none,
             scale_permille: 1000,
             unfolded: none,
+            uncounted_from: Position::FIRST,
         }
     }
 }
@@ -56,7 +59,7 @@ impl Ledger {
 
     /// How much less each request holds for the cuts and prunes so far.
     pub fn saved(&self) -> Tokens {
-        self.unfolded - self.messages - self.summary
+        self.scaled(self.unfolded - self.messages - self.summary)
     }
 
     pub(crate) fn scaled(&self, estimate: Tokens) -> Tokens {
@@ -74,16 +77,25 @@ impl Ledger {
         self.reported += tokens;
     }
 
-    /// Takes in the provider's count of the context as it stands. The estimate is only ever raised.
-    pub(crate) fn calibrate(&mut self, counted: Tokens) {
-        self.reported = counted;
+    pub(crate) fn resize(&mut self, position: Position, before: Tokens, after: Tokens) {
+        if position >= self.start {
+            self.messages = self.messages + after - before;
+        }
+        if position >= self.uncounted_from {
+            self.reported = self.reported + after - before;
+        }
+    }
+
+    /// Takes in the provider's count of the context up to `reply`. The estimate is only ever raised.
+    pub(crate) fn calibrate(&mut self, counted: Tokens, reply: Position) {
+        (self.reported, self.uncounted_from) = (counted, reply.next());
         if self.estimate() >= CALIBRATE_FROM {
             self.scale_permille = ((counted * 1000).0 / self.estimate().0).clamp(1000, MAX_SCALE_PERMILLE);
         }
     }
 
     pub(crate) fn cut(&mut self, start: Position, summary: &str, kept: Tokens) {
-        self.start = start;
+        (self.start, self.uncounted_from) = (start, start);
         self.summary = Tokens::of(summary) + SUMMARY_WRAPPER;
         self.messages = kept;
         self.reported = self.estimate();

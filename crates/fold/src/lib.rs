@@ -16,6 +16,7 @@
 //! ```
 
 mod act;
+mod advice;
 mod control;
 mod decide;
 mod file_text;
@@ -28,6 +29,7 @@ mod summary;
 pub mod text;
 
 pub use act::{Act, Change, Effect, is_same_file};
+pub use advice::Advice;
 pub use control::{Command, Control};
 pub use file_text::{FileText, Part, Touch};
 pub use fold::Fold;

@@ -40,6 +40,9 @@ pub struct Params {
     pub cache_write_permille: u64,
     /// Likewise, of reading one from it.
     pub cache_read_permille: u64,
+    /// The score from which a result stays, in thousandths, if there is a scorer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_at_permille: Option<u64>,
     /// Tools whose results are never pruned.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub exclude_tools: Vec<String>,
@@ -89,6 +92,7 @@ impl Params {
             payback_turns: 20,
             cache_write_permille: 1250,
             cache_read_permille: 100,
+            keep_at_permille: None,
             exclude_tools: Vec::new(),
             track_commands: Vec::new(),
             skip_custom_types: Vec::new(),

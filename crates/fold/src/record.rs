@@ -4,7 +4,7 @@ use pifold_session::{Block, Body, Branch, Compaction, ContentHash, Position, Rol
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{Command, Params};
+use crate::{Advice, Command, Params};
 
 /// The `customType` of pifold's own entries, and its key in the `details` of a summary.
 pub const CUSTOM_TYPE: &str = "pifold";
@@ -104,6 +104,8 @@ pub struct Decision {
 pub enum Note {
     /// Something that the person asked for.
     Command(Command),
+    /// What a model said of some results.
+    Advice(Vec<Advice>),
     /// Claims the edits that follow, since an edit has no author.
     Edits(Record),
     /// A decision that is in effect, but whose entries Pi cannot write until a turn ends.

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use self::draft::Draft;
 pub(crate) use self::outlook::Outlook;
+use crate::advise::{self, Questions};
 use crate::daemon::Daemon;
 use crate::live::Live;
 use crate::protocol::Caller;
@@ -47,6 +48,8 @@ pub(crate) struct Answer {
     made: Vec<Made>,
     /// Pi should compact in its own way.
     is_left_to_pi: bool,
+    /// What to ask the advisors.
+    questions: Option<Questions>,
     outlook: Outlook,
     notices: Vec<String>,
 }
@@ -71,7 +74,8 @@ pub(crate) fn open(daemon: &Daemon, caller: &Caller) -> Result<Answer, Error> {
 }
 
 pub(crate) fn decide(daemon: &Daemon, Decide { caller, trigger, focus }: &Decide) -> Result<Answer, Error> {
-    answer(daemon, caller, |fold, settings, params| {
+    let mut questions = None;
+    let answer = answer(daemon, caller, |fold, settings, params| {
         let params = Params { focus: focus.clone(), ..params.clone() };
         let was_asked = fold.history().control().request.is_some();
         let is_active = was_asked || !settings.skips(caller);
@@ -79,15 +83,19 @@ pub(crate) fn decide(daemon: &Daemon, Decide { caller, trigger, focus }: &Decide
         match trigger {
             Trigger::Request => Action::Show(is_active.then(|| fold.decide(&params, *trigger)).flatten()),
             Trigger::Turn | Trigger::RunEnd if pending.is_empty() && is_active => {
-                Action::Write(Vec::from_iter(fold.decide(&params, *trigger)))
+                let decisions = Vec::from_iter(fold.decide(&params, *trigger));
+                questions = advise::questions(fold, settings, &params, &decisions);
+                Action::Write(decisions)
             }
             Trigger::Turn | Trigger::RunEnd => Action::Write(pending),
             _ => {
-                let is_ours = settings.override_default_compaction && !settings.skips(caller);
+                let is_allowed = caller.auto_compact || *trigger == Trigger::Manual;
+                let is_ours = is_allowed && settings.override_default_compaction && !settings.skips(caller);
                 compaction(fold, &params, *trigger, is_ours)
             }
         }
-    })
+    })?;
+    Ok(Answer { questions, ..answer })
 }
 
 enum Action {
@@ -146,6 +154,7 @@ fn answer(
             shown: shown.into_iter().filter_map(Draft::of).collect(),
             made: decisions.iter().map(Made::of).collect(),
             is_left_to_pi: matches!(action, Action::LeaveToPi),
+            questions: None,
             outlook: Outlook::of(history, &params, decisions),
             notices: daemon.notices(),
         }

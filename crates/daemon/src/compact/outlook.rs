@@ -23,13 +23,12 @@ impl Outlook {
         let (ledger, control) = (history.ledger(), history.control());
         let new = decisions.iter().rfind(|decision| !history.pending().contains(decision));
         let size = new.map_or(ledger.size(), |decision| decision.record.why.after);
-        let cut_at = control.cut_at(params.room).unwrap_or(params.cut_at_tokens).min(params.ceiling());
         Self {
             size,
-            cut_at: (params.auto_cut && !control.is_off).then_some(cut_at),
+            cut_at: (params.auto_cut && !control.is_off).then(|| control.cut_at(params)),
             saved: ledger.saved() + ledger.size() - size,
             is_off: control.is_off,
-            exclude_tools: control.exclude_tools.as_ref().unwrap_or(&params.exclude_tools).clone(),
+            exclude_tools: control.exclude_tools(params).to_vec(),
         }
     }
 }

@@ -27,6 +27,8 @@ const KEYS: &[(&str, Setter)] = &[
     ("pruneAfterTurns", |all, value| put(&mut all.prune_after_turns, count(value, 0).map(|n| n as usize))),
     ("excludeTools", |all, value| put(&mut all.exclude_tools, names(value))),
     ("paybackTurns", |all, value| put(&mut all.payback_turns, count(value, 1))),
+    ("recapModel", |all, value| put(&mut all.recap_model, super::advisors::recap_model(value))),
+    ("scorer", |all, value| put(&mut all.scorer, super::advisors::scorer(value))),
     ("roots", |all, value| put(&mut all.roots, names(value))),
     ("exclude", |all, value| put(&mut all.exclude, globs(value))),
     ("keepDeleted", |all, value| put(&mut all.keep_deleted, flag(value))),

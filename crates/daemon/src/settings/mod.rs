@@ -1,5 +1,6 @@
 //! `pifold.json`. A bad file or value is named in a notice, and its default is used.
 
+mod advisors;
 mod file;
 mod keys;
 mod params;
@@ -7,6 +8,7 @@ mod params;
 use pifold_session::Tokens;
 use serde::{Deserialize, Serialize};
 
+pub use self::advisors::Scorer;
 pub(crate) use self::file::SettingsFile;
 
 /// The settings. Where one is `None`, the fold's default for the model's window applies.
@@ -29,6 +31,8 @@ pub struct Settings {
     pub prune_after_turns: Option<usize>,
     pub exclude_tools: Vec<String>,
     pub payback_turns: Option<u64>,
+    pub recap_model: Option<String>,
+    pub scorer: Option<Scorer>,
     pub roots: Vec<String>,
     pub exclude: Vec<String>,
     pub keep_deleted: bool,
@@ -87,6 +91,8 @@ impl Default for Settings {
             prune_after_turns: None,
             exclude_tools: Vec::new(),
             payback_turns: None,
+            recap_model: None,
+            scorer: None,
             roots: Vec::new(),
             exclude: Vec::new(),
             keep_deleted: true,

@@ -22,6 +22,7 @@ impl Settings {
             protect_tokens: self.protect_tokens.unwrap_or(tuned.protect_tokens),
             prune_after_turns: self.prune_after_turns.unwrap_or(tuned.prune_after_turns),
             payback_turns: self.payback_turns.unwrap_or(tuned.payback_turns),
+            keep_at_permille: self.scorer.as_ref().map(|scorer| (scorer.keep_at * 1000.0).round() as u64),
             exclude_tools: self.exclude_tools.clone(),
             track_commands: self.track_commands.clone(),
             skip_custom_types: self.skip_custom_types.clone(),

@@ -40,3 +40,17 @@ pub fn fresh_start(history: &History) -> Position {
 pub fn is_prompt(history: &History, at: Position) -> bool {
     history.visible(at).is_some_and(|message| message.role == Role::User)
 }
+
+pub fn is_reply(history: &History, at: Position) -> bool {
+    history.visible(at).is_some_and(|message| matches!(message.role, Role::Assistant(_)))
+}
+
+/// The replies in the context, newest first.
+pub fn replies(history: &History) -> impl Iterator<Item = Position> {
+    history.ledger().start.until(history.end()).rev().filter(|&at| is_reply(history, at))
+}
+
+/// Whether `at` is a tool's result with no image in it.
+pub fn is_text_result(history: &History, at: Position) -> bool {
+    history.visible(at).is_some_and(|message| message.result().is_some() && message.images().next().is_none())
+}

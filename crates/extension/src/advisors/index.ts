@@ -1,0 +1,66 @@
+/** Models that advise the pruner. They run beside the agent, and nothing waits for them. */
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { INSISTENT } from "../daemon.ts";
+import type { Link } from "../link.ts";
+import { Advisor, type Call } from "./advisor.ts";
+import { LastRequest } from "./last-request.ts";
+import type { Configured, Questions, Said, Verdict } from "./protocol.ts";
+import { recaps } from "./recaps.ts";
+import { scores } from "./scores.ts";
+
+const AT_ONCE = { recaps: 4, scores: 1 };
+const RECAP_TIMEOUT_SECS = 120;
+
+export class Advisors {
+	readonly #link: Link;
+	readonly #lastRequest: LastRequest;
+	#recapper: Advisor;
+	#scorer: Advisor;
+
+	constructor(pi: ExtensionAPI, link: Link) {
+		const fresh = (): [Advisor, Advisor] => [
+			new Advisor(pi, "pifold_recap", AT_ONCE.recaps),
+			new Advisor(pi, "pifold_score", AT_ONCE.scores),
+		];
+		this.#link = link;
+		this.#lastRequest = new LastRequest(pi);
+		[this.#recapper, this.#scorer] = fresh();
+		pi.on("session_shutdown", () => {
+			this.#recapper.close();
+			this.#scorer.close();
+			[this.#recapper, this.#scorer] = fresh();
+		});
+	}
+
+	/** Puts the daemon's questions, and returns at once. */
+	consult(ctx: ExtensionContext, { leaf, recap, score }: Questions): void {
+		const pass = async (results: number[], said: Said, { signal }: Call): Promise<boolean> => {
+			signal.throwIfAborted();
+			const heard = (caller: object): object => ({ advise: { caller, leaf, results, said } });
+			const verdict = await this.#link.ask<Verdict>(ctx, heard, { ...INSISTENT, signal });
+			if (verdict.is === "nonsense") throw new Error("its reply does not answer the question");
+			if (verdict.is === "taken") this.#link.note(verdict.note);
+			return verdict.is === "taken";
+		};
+		if (recap) {
+			const sent = this.#lastRequest.sent;
+			void this.#recapper.consult(recap.model, RECAP_TIMEOUT_SECS, async (call) =>
+				pass(recap.results, { recaps: await recaps(ctx, recap, sent, call) }, call),
+			);
+		}
+		if (score) {
+			void this.#scorer.consult(JSON.stringify(score.scorer), score.scorer.timeoutSecs, async (call) =>
+				pass(score.results, { scores: await scores(ctx, score, call) }, call),
+			);
+		}
+	}
+
+	/** The rows of `/fold status`. */
+	status({ recapModel, scorer }: Configured): string[][] {
+		return [
+			["Recaps", recapModel ? `${recapModel}: ${this.#recapper.status}` : "by rule, with no model"],
+			["Scorer", scorer ? `${scorer}: ${this.#scorer.status}` : "off"],
+		];
+	}
+}

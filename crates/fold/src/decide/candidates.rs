@@ -1,0 +1,115 @@
+//! Which results may be pruned, and which are protected.
+
+use pifold_session::{Position, Tokens};
+
+use super::superseded::Later;
+use super::{Situation, tail};
+use crate::RECALL_TOOL;
+use crate::act::{Act, Effect};
+
+/// Files that tell the agent how to behave.
+const GUIDES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "SKILL.md"];
+/// A file counts as being edited for so many entries after its last change.
+const WORKING_SET_ENTRIES: usize = 120;
+/// A file that was read may be about to be edited for so many entries.
+const UNUSED_READ_ENTRIES: usize = 40;
+/// A result this long that still matters can shrink to its head and its tail.
+const LONG: Tokens = Tokens(3000);
+
+pub struct Candidate {
+    pub position: Position,
+    pub standing: Standing,
+}
+
+/// Why a result may go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    /// A later result shows the same thing anew.
+    Superseded,
+    /// The scorer says that it need not stay.
+    Unneeded,
+    /// Nothing speaks for it.
+    Old,
+    /// The scorer says that it must stay, but it is long.
+    Needed,
+}
+
+/// The results that nothing protects, oldest first.
+pub fn candidates(now: Situation) -> Vec<Candidate> {
+    let Situation { history, params, .. } = now;
+    let protected_from = protected_from(now);
+    let mut later = Later::default();
+    let mut candidates = Vec::new();
+    for position in now.ledger.start.until(history.end()).rev() {
+        let Some(act) = history.acts(position).pop() else { continue };
+        if position < protected_from && params.can_recall && !is_short(now, position) && !is_spared(now, &act) {
+            candidates.extend(standing(now, &act, &later).map(|standing| Candidate { position, standing }));
+        }
+        if !history.is_pruned(position) {
+            later.add(&act);
+        }
+    }
+    candidates.reverse();
+    candidates
+}
+
+fn standing(now: Situation, act: &Act, later: &Later) -> Option<Standing> {
+    if later.supersedes(act) {
+        return Some(Standing::Superseded);
+    }
+    let score = now.history.control().advised(act.result_at).and_then(|advised| advised.score);
+    let must_stay = score.zip(now.params.keep_at_permille).map(|(score, bar)| score.keep_permille >= bar);
+    match must_stay {
+        Some(false) => Some(Standing::Unneeded),
+        _ if is_in_working_set(now, act) => None,
+        Some(true) => is_long(now, act.result_at).then_some(Standing::Needed),
+        None => Some(Standing::Old),
+    }
+}
+
+/// The start of the last `protectTokens` and the last `pruneAfterTurns` turns, moved back to a whole batch.
+fn protected_from(now: Situation) -> Position {
+    let Situation { history, ledger, params, .. } = now;
+    let mut turns = 0;
+    let far_enough = |&(at, tail): &(Position, Tokens)| {
+        turns += usize::from(tail::is_reply(history, at));
+        turns >= params.prune_after_turns && ledger.scaled(tail) >= params.protect_tokens
+    };
+    tail::boundaries(history, ledger.start).find(far_enough).map_or(ledger.start, |(at, _)| at)
+}
+
+pub fn is_long(now: Situation, position: Position) -> bool {
+    now.history.tokens(position) >= LONG
+}
+
+/// A result that a model has recapped is not too short, since that recap is paid for.
+pub fn is_short(now: Situation, position: Position) -> bool {
+    now.history.tokens(position).width() < now.params.prune_min_chars
+        && now.history.control().advised(position).is_none_or(|advised| advised.recap.is_none())
+}
+
+/// Whether the result of `act` stays, however old and long it is.
+pub fn is_spared(now: Situation, act: &Act) -> bool {
+    let history = now.history;
+    let is_guide = |path: &str| {
+        let path = path.trim_matches(['"', '\'', ';']);
+        GUIDES.iter().any(|guide| path.ends_with(guide)) || path.split('/').any(|folder| folder == "skills")
+    };
+    let prints_guide = |command: &str| command.contains("cat ") && command.split_whitespace().any(is_guide);
+    history.is_edited(act.result_at)
+        || !tail::is_text_result(history, act.result_at)
+        || act.tool == RECALL_TOOL
+        || history.control().exclude_tools(now.params).iter().any(|tool| tool == act.tool)
+        || now.sections.unresolved.holds(act.result_at)
+        || act.effect.paths().into_iter().any(is_guide)
+        || matches!(act.effect, Effect::Run(command) if prints_guide(command))
+}
+
+/// Whether `act` shows the text of a file that the agent is editing, or may be about to.
+fn is_in_working_set(now: Situation, act: &Act) -> bool {
+    let Effect::Read { paths, .. } = &act.effect else { return false };
+    let age = |at: Position| now.history.end().index() - at.index();
+    let is_being_edited =
+        |path: &&str| now.sections.working.last_change(path).is_some_and(|at| age(at) <= WORKING_SET_ENTRIES);
+    age(act.result_at) <= UNUSED_READ_ENTRIES || paths.iter().any(is_being_edited)
+}
