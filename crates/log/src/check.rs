@@ -1,14 +1,14 @@
 //! Checking the bytes that opening a log does not read.
 
 use crate::segment::{self, Segment};
-use crate::{Error, Fault, FrameId, Hash, Log};
+use crate::{Error, Fault, FrameId, Hash, Index, Log};
 
 impl Log {
-    /// Checks a frame's data, and every object in it against its hash.
-    pub fn check_frame(&self, id: FrameId) -> Result<(), Error> {
-        let frame = self.unpack(id)?;
-        let is_sound = frame.places.iter().all(|(&hash, place)| Hash::of(&frame.data[place.clone()]) == hash);
-        if is_sound { Ok(()) } else { Err(self.damaged(id, Fault::Data)) }
+    /// Checks a frame's data, and every object in it against its hash. Gives what the frame holds.
+    pub fn check_frame(&self, id: FrameId) -> Result<Index, Error> {
+        let (index, data) = (self.read_index(id)?, self.read_data(id)?);
+        let is_sound = index.places().all(|(hash, place)| Hash::of(&data[place]) == hash);
+        if is_sound { Ok(index) } else { Err(self.damaged(id, Fault::Data)) }
     }
 }
 

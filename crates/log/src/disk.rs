@@ -12,7 +12,7 @@ pub trait Disk: Send + Sync {
     fn list(&self) -> io::Result<Vec<String>>;
     /// Opens a file for reading. It stays readable after it is renamed or removed.
     fn open(&self, name: &str) -> io::Result<Arc<dyn Source>>;
-    /// Writes `bytes` at `offset`, creating the file if need be.
+    /// Writes `bytes` at `offset`, creating the file if that is 0.
     fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> io::Result<()>;
     /// Shortens a file.
     fn truncate(&self, name: &str, length: u64) -> io::Result<()>;
@@ -26,6 +26,10 @@ pub trait Disk: Send + Sync {
     fn sync_folder(&self) -> io::Result<()>;
     /// Durably keeps damaged bytes, outside the folder.
     fn set_aside(&self, name: &str, bytes: &[u8]) -> io::Result<()>;
+    /// The size at which a segment is sealed.
+    fn segment_bytes(&self) -> u64 {
+        32 << 20
+    }
 }
 
 /// A file that is open for reading.
@@ -46,6 +50,10 @@ impl Folder {
     /// The log of the store at `root`. Nothing is created until something is written.
     pub fn at(root: &Path) -> Arc<dyn Disk> {
         Arc::new(Self { log: root.join("log"), damaged: root.join("damaged") })
+    }
+
+    fn existing(&self, name: &str) -> io::Result<File> {
+        OpenOptions::new().write(true).open(self.log.join(name))
     }
 }
 
@@ -70,15 +78,16 @@ impl Disk for Folder {
     }
 
     fn write(&self, name: &str, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        create_in(&self.log, name)?.write_all_at(bytes, offset)
+        let file = if offset == 0 { create_in(&self.log, name) } else { self.existing(name) };
+        file?.write_all_at(bytes, offset)
     }
 
     fn truncate(&self, name: &str, length: u64) -> io::Result<()> {
-        create_in(&self.log, name)?.set_len(length)
+        self.existing(name)?.set_len(length)
     }
 
     fn sync(&self, name: &str) -> io::Result<()> {
-        create_in(&self.log, name)?.sync_data()
+        self.existing(name)?.sync_data()
     }
 
     fn rename(&self, from: &str, to: &str) -> io::Result<()> {

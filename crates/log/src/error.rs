@@ -8,7 +8,7 @@ use crate::{FORMAT_VERSION, Hash};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The disk refused.
-    #[error("cannot {action} log/{file}: {cause}")]
+    #[error("cannot {action} log/{file}: {cause}{}", hint(cause))]
     Io {
         /// What was tried, such as "write".
         action: &'static str,
@@ -34,6 +34,16 @@ pub enum Error {
     Missing(Hash),
 }
 
+fn hint(cause: &io::Error) -> &'static str {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    match cause.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => {
+            ". Nothing stored is lost; make room, and pifold goes on"
+        }
+        _ => "",
+    }
+}
+
 /// A part of a file in `log/` that is not as it was written.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[error("log/{segment}, at byte {offset}: {fault}")]
@@ -55,7 +65,10 @@ pub enum Fault {
     /// A sealed segment's bytes do not have the hash in its name.
     #[error("the segment does not match its name")]
     SegmentHash,
-    /// No valid frame starts here, though one starts later or the segment is sealed.
+    /// A sealed segment ends in the middle of a frame.
+    #[error("the segment is cut short")]
+    CutShort,
+    /// No valid frame starts here.
     #[error("a frame's header is damaged")]
     FrameHeader,
     /// The frame's list of contents is unreadable.
@@ -67,7 +80,7 @@ pub enum Fault {
     /// A note is not one that the log's owner understands.
     #[error("a frame holds a malformed record")]
     Note,
-    /// The open segment ends in something other than a whole frame.
+    /// The open segment ends in the middle of a frame, as it does during a write and after a crash.
     #[error("the last write did not finish")]
     TornTail,
 }

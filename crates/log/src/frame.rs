@@ -13,6 +13,7 @@ use crate::Hash;
 pub const OBJECT_LIMIT_BYTES: usize = 64 << 20;
 pub(crate) const MAGIC: [u8; 4] = *b"PFRM";
 pub(crate) const HEADER_BYTES: usize = 60;
+const CHECK_BYTES: usize = 8;
 /// No part of a frame is larger, packed or plain, so a damaged length cannot exhaust memory.
 const PART_LIMIT_BYTES: usize = 128 << 20;
 /// On real sessions, larger frames gain little and make every read slower.
@@ -43,6 +44,17 @@ pub struct Index {
     pub notes: Vec<Vec<u8>>,
 }
 
+impl Index {
+    /// Each object, with its place in the frame's data.
+    pub fn places(&self) -> impl Iterator<Item = (Hash, Range<usize>)> {
+        self.hashes.iter().zip(&self.lengths).scan(0, |end, (&hash, &length)| {
+            let start = *end;
+            *end += length as usize;
+            Some((hash, start..*end))
+        })
+    }
+}
+
 /// Where one compressed part of a frame is, and what it should be.
 #[derive(Clone, Copy, Debug, Encode, Decode)]
 pub(crate) struct Part {
@@ -58,6 +70,7 @@ impl Part {
                 RefCell::new(zstd::bulk::Compressor::new(ZSTD_LEVEL).expect("the level is valid"));
         }
         let packed = COMPRESSOR.with_borrow_mut(|zstd| zstd.compress(plain)).expect("zstd accepts any bytes");
+        assert!(plain.len().max(packed.len()) <= PART_LIMIT_BYTES, "no reader would accept this frame");
         let check = Hash::of(&packed).short();
         (Self { packed_bytes: packed.len() as u32, plain_bytes: plain.len() as u32, check }, packed)
     }
@@ -85,7 +98,7 @@ pub(crate) struct Header {
 
 impl Header {
     /// The check covers the frame's offset, so that a frame is valid only where it was written.
-    fn check(fields: &[u8], offset: u64) -> [u8; 8] {
+    fn check(fields: &[u8], offset: u64) -> [u8; CHECK_BYTES] {
         Hash::of(&[fields, &offset.to_le_bytes()].concat()).short()
     }
 
@@ -96,6 +109,12 @@ impl Header {
         (header.magic == MAGIC && sizes.iter().all(|&size| size <= PART_LIMIT_BYTES)).then_some(header)
     }
 
+    /// Whether `bytes` were probably once one whole frame. One changed byte spoils at most one of the signs.
+    pub fn resembles_frame(bytes: &[u8]) -> bool {
+        let header = bytes.get(..HEADER_BYTES - CHECK_BYTES).and_then(decode::<Self>);
+        header.is_some_and(|header| header.magic == MAGIC || header.frame_bytes() == bytes.len() as u64)
+    }
+
     pub fn frame_bytes(&self) -> u64 {
         HEADER_BYTES as u64 + u64::from(self.index.packed_bytes) + u64::from(self.data.packed_bytes)
     }
@@ -103,8 +122,10 @@ impl Header {
     pub fn unpack_index(&self, packed: &[u8]) -> Option<Index> {
         let index: Index = decode(&self.index.unpack(packed)?)?;
         let total: u64 = index.lengths.iter().copied().map(u64::from).sum();
-        (index.hashes.len() == index.lengths.len() && total == u64::from(self.data.plain_bytes))
-            .then_some(index)
+        let is_consistent = index.hashes.len() == index.lengths.len()
+            && index.lengths.iter().all(|&length| length as usize <= OBJECT_LIMIT_BYTES)
+            && total == u64::from(self.data.plain_bytes);
+        is_consistent.then_some(index)
     }
 }
 
@@ -132,9 +153,14 @@ impl Draft {
         self.index.notes.push(bytes);
     }
 
-    /// How many more bytes of objects make it large enough to be written.
-    pub fn room(&self) -> usize {
-        FULL_BYTES.saturating_sub(self.data.len())
+    /// The size of its objects.
+    pub fn bytes(&self) -> usize {
+        self.data.len()
+    }
+
+    /// Whether it is large enough to be written.
+    pub fn is_full(&self) -> bool {
+        self.data.len() >= FULL_BYTES
     }
 
     /// Whether there is nothing to write.
@@ -161,12 +187,7 @@ pub(crate) struct Unpacked {
 
 impl Unpacked {
     pub fn new(index: &Index, data: Vec<u8>) -> Self {
-        let mut end = 0;
-        let places = index.hashes.iter().zip(&index.lengths).map(|(&hash, &length)| {
-            end += length as usize;
-            (hash, end - length as usize..end)
-        });
-        Self { places: places.collect(), data }
+        Self { places: index.places().collect(), data }
     }
 }
 

@@ -22,6 +22,7 @@ mod error;
 mod frame;
 mod hash;
 mod log;
+mod recover;
 mod segment;
 mod write;
 

@@ -65,30 +65,19 @@ impl Log {
             unpacked: Cache::default(),
         };
         for segment in 0..log.segments.len() {
-            let frames = log.segments[segment].scan(&mut log.damage)?;
-            let last = frames.last().map(|&(offset, _)| offset);
-            for (offset, header) in frames {
-                let may_be_torn = !log.segments[segment].is_sealed() && Some(offset) == last;
-                log.load(Frame { segment, offset, header }, may_be_torn, take_note)?;
+            for (offset, header) in log.segments[segment].scan(&mut log.damage)? {
+                log.load(Frame { segment, offset, header }, take_note)?;
             }
         }
         log.damage.sort();
+        log.damage.dedup();
         Ok(log)
     }
 
-    fn load(
-        &mut self,
-        frame: Frame,
-        may_be_torn: bool,
-        take_note: &mut dyn FnMut(NoteId, &[u8]) -> bool,
-    ) -> Result<(), Error> {
+    fn load(&mut self, frame: Frame, take_note: &mut dyn FnMut(NoteId, &[u8]) -> bool) -> Result<(), Error> {
         let segment = &self.segments[frame.segment];
-        // Only the last write can be torn, so only there is the data checked before it is trusted.
-        let is_last_write = may_be_torn && frame.offset + frame.header.frame_bytes() == segment.bytes;
-        let data_is_torn = is_last_write && !frame.header.data.matches(&self.packed_data(&frame)?);
-        let Some(index) = self.read_index(&frame)?.filter(|_| !data_is_torn) else {
-            let fault = if is_last_write { Fault::TornTail } else { Fault::Index };
-            self.damage.push(segment.damage(frame.offset, fault));
+        let Some(index) = frame.header.unpack_index(&self.packed_index(&frame)?) else {
+            self.damage.push(segment.damage(frame.offset, Fault::Index));
             return Ok(());
         };
         let malformed = segment.damage(frame.offset, Fault::Note);
@@ -129,6 +118,11 @@ impl Log {
         self.homes.get(&hash.short()).copied()
     }
 
+    /// The size of a frame in its segment.
+    pub fn packed_bytes(&self, frame: FrameId) -> u64 {
+        self.frame(frame).header.frame_bytes()
+    }
+
     /// The size of a frame's index and objects, decompressed.
     pub fn plain_bytes(&self, frame: FrameId) -> u64 {
         let header = self.frame(frame).header;
@@ -142,24 +136,28 @@ impl Log {
 
     /// The object `hash`, from the copy in `frame`.
     pub fn get_from(&self, frame: FrameId, hash: Hash) -> Result<Object, Error> {
-        let frame = self.unpacked.get(frame, || self.unpack(frame))?;
+        let frame =
+            self.unpacked.get(frame, || Ok(Unpacked::new(&*self.index(frame)?, self.read_data(frame)?)))?;
         let place = frame.places.get(&hash).ok_or(Error::Missing(hash))?.clone();
         Ok(Object { frame, place })
     }
 
     /// What a frame holds.
     pub fn index(&self, id: FrameId) -> Result<Arc<Index>, Error> {
-        self.indexes
-            .get(id, || self.read_index(self.frame(id))?.ok_or_else(|| self.damaged(id, Fault::Index)))
+        self.indexes.get(id, || self.read_index(id))
     }
 
-    pub(crate) fn unpack(&self, id: FrameId) -> Result<Unpacked, Error> {
+    pub(crate) fn read_index(&self, id: FrameId) -> Result<Index, Error> {
         let frame = self.frame(id);
-        let data = frame.header.data.unpack(&self.packed_data(frame)?);
-        Ok(Unpacked::new(&*self.index(id)?, data.ok_or_else(|| self.damaged(id, Fault::Data))?))
+        frame.header.unpack_index(&self.packed_index(frame)?).ok_or_else(|| self.damaged(id, Fault::Index))
     }
 
-    fn frame(&self, id: FrameId) -> &Frame {
+    pub(crate) fn read_data(&self, id: FrameId) -> Result<Vec<u8>, Error> {
+        let frame = self.frame(id);
+        frame.header.data.unpack(&self.packed_data(frame)?).ok_or_else(|| self.damaged(id, Fault::Data))
+    }
+
+    pub(crate) fn frame(&self, id: FrameId) -> &Frame {
         &self.frames[id.0 as usize]
     }
 
@@ -168,10 +166,9 @@ impl Log {
         Error::Damaged(self.segments[frame.segment].damage(frame.offset, fault))
     }
 
-    fn read_index(&self, frame: &Frame) -> Result<Option<Index>, Error> {
+    fn packed_index(&self, frame: &Frame) -> Result<Vec<u8>, Error> {
         let offset = frame.offset + frame::HEADER_BYTES as u64;
-        let packed = self.segments[frame.segment].read(offset, frame.header.index.packed_bytes as usize)?;
-        Ok(frame.header.unpack_index(&packed))
+        self.segments[frame.segment].read(offset, frame.header.index.packed_bytes as usize)
     }
 
     fn packed_data(&self, frame: &Frame) -> Result<Vec<u8>, Error> {

@@ -11,6 +11,8 @@ pub const FORMAT_VERSION: u32 = 1;
 pub(crate) const HEADER_BYTES: usize = 16;
 /// The one segment that is appended to.
 pub(crate) const OPEN: &str = "open.seg";
+/// A segment that is being written, and is no part of the log until it is renamed.
+pub(crate) const SCRATCH: &str = "next.tmp";
 const MAGIC: &[u8; 8] = b"PIFOLD\0\n";
 
 /// A file of the log.
@@ -35,7 +37,8 @@ pub(crate) fn sealed_name(hash: Hash) -> String {
 
 /// Other files, such as those that a file manager or `rsync` leaves, are no part of the log.
 pub(crate) fn is_segment(name: &str) -> bool {
-    name == OPEN || name.strip_suffix(".seg").is_some_and(|stem| stem.parse::<Hash>().is_ok())
+    let hash = name.strip_suffix(".seg").and_then(|stem| stem.parse().ok());
+    name == OPEN || hash.is_some_and(|hash| sealed_name(hash) == name)
 }
 
 impl Segment {
@@ -64,23 +67,27 @@ impl Segment {
         let mut frames = Vec::new();
         let mut offset = HEADER_BYTES as u64;
         while offset < self.bytes {
-            if let Some(header) = self.header_at(offset)? {
+            let header = self.header_at(offset)?;
+            if offset + header.map_or(frame::HEADER_BYTES as u64, |header| header.frame_bytes()) > self.bytes
+            {
+                damage.push(
+                    self.damage(offset, if self.is_sealed() { Fault::CutShort } else { Fault::TornTail }),
+                );
+                break;
+            } else if let Some(header) = header {
                 frames.push((offset, header));
                 offset += header.frame_bytes();
-                continue;
+            } else {
+                damage.push(self.damage(offset, Fault::FrameHeader));
+                offset = self.next_header(offset + 1)?.unwrap_or(self.bytes);
             }
-            let next = self.next_header(offset + 1)?;
-            let is_torn = next.is_none() && !self.is_sealed();
-            damage.push(self.damage(offset, if is_torn { Fault::TornTail } else { Fault::FrameHeader }));
-            offset = next.unwrap_or(self.bytes);
         }
         Ok(frames)
     }
 
-    /// The header of a frame that starts at `offset` and ends within the file.
     fn header_at(&self, offset: u64) -> Result<Option<Header>, Error> {
         let bytes = self.read(offset, frame::HEADER_BYTES.min((self.bytes - offset) as usize))?;
-        Ok(Header::parse(&bytes, offset).filter(|header| offset + header.frame_bytes() <= self.bytes))
+        Ok(Header::parse(&bytes, offset))
     }
 
     fn next_header(&self, from: u64) -> Result<Option<u64>, Error> {

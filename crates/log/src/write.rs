@@ -1,47 +1,19 @@
-//! Every change to the log's files. `store-format/log.md` derives the order of writes and syncs.
+//! Adding and replacing the log's files. `store-format/README.md` derives the order of writes and syncs.
 //!
 //! The caller makes sure that one process writes at a time. After an error, it opens the log again and calls
 //! [`Log::recover`], just as after a crash.
 
 use crate::error::Doing;
 use crate::log::Frame;
-use crate::segment::{self, OPEN, Segment};
-use crate::{Disk, Draft, Error, FORMAT_VERSION, Fault, FrameId, Hash, Log};
-
-/// A segment is sealed once it has this many bytes.
-const SEAL_AT_BYTES: u64 = 32 << 20;
-/// A segment that is being written, and is no part of the log until it is renamed.
-const SCRATCH: &str = "next.tmp";
+use crate::segment::{self, OPEN, SCRATCH, Segment};
+use crate::{Disk, Draft, Error, FORMAT_VERSION, FrameId, Hash, Log};
 
 impl Log {
-    /// Clears away what a crash left: a scratch file, and the torn tail, which is set aside.
-    pub fn recover(&mut self) -> Result<(), Error> {
-        let names = self.disk.list().doing("list", "")?;
-        if names.iter().any(|name| name == SCRATCH) {
-            self.disk.remove(SCRATCH).doing("remove", SCRATCH)?;
-        }
-        if let Some(torn) = self.damage.iter().position(|damage| damage.fault == Fault::TornTail) {
-            let offset = self.damage.remove(torn).offset;
-            let open = self.segments.last_mut().expect("only the open segment can be torn");
-            set_aside(&*self.disk, &open.read(offset, (open.bytes - offset) as usize)?)?;
-            self.disk.truncate(OPEN, offset).doing("truncate", OPEN)?;
-            open.bytes = offset;
-        }
-        // A process that was killed may have left writes that can be read, but that a power cut would undo.
-        if self.open_segment().is_some() {
-            self.disk.sync(OPEN).doing("sync", OPEN)?;
-        }
-        if !names.is_empty() {
-            self.disk.sync_folder().doing("sync", "")?;
-        }
-        Ok(())
-    }
-
     /// Writes `draft` as one frame. When this returns, the frame is durable.
     pub fn append(&mut self, draft: &Draft) -> Result<FrameId, Error> {
         // A damaged segment is never sealed, since its name would vouch for the damage.
         let is_whole = !self.damage.iter().any(|damage| damage.segment == OPEN);
-        if is_whole && self.open_segment().is_some_and(|open| open.bytes >= SEAL_AT_BYTES) {
+        if is_whole && self.open_segment().is_some_and(|open| open.bytes >= self.disk.segment_bytes()) {
             self.seal()?;
         }
         let Some(offset) = self.open_segment().map(|open| open.bytes) else {
@@ -59,7 +31,7 @@ impl Log {
         Ok(self.add(Frame { segment, offset, header }, &draft.index))
     }
 
-    fn open_segment(&self) -> Option<&Segment> {
+    pub(crate) fn open_segment(&self) -> Option<&Segment> {
         self.segments.last().filter(|segment| !segment.is_sealed())
     }
 
@@ -88,8 +60,8 @@ impl Log {
         self.disk.sync_folder().doing("sync", "")
     }
 
-    /// Keeps a copy of a segment outside the log.
-    pub fn set_aside(&self, segment: &Segment) -> Result<(), Error> {
+    /// Keeps a copy of a segment in `damaged/`, and gives its name there.
+    pub fn set_aside(&self, segment: &Segment) -> Result<String, Error> {
         set_aside(&*self.disk, &segment.read(0, segment.bytes as usize)?)
     }
 
@@ -115,7 +87,7 @@ impl Rewrite<'_> {
             self.write(&segment::header(FORMAT_VERSION))?;
         }
         self.write(&draft.pack(self.hasher.count()).1)?;
-        if self.hasher.count() >= SEAL_AT_BYTES { self.seal() } else { Ok(()) }
+        if self.hasher.count() >= self.disk.segment_bytes() { self.seal() } else { Ok(()) }
     }
 
     /// Removes the segments `old`, once the new ones are durable. The log must be opened again afterwards.
@@ -151,7 +123,8 @@ fn publish(disk: &dyn Disk, name: &str) -> Result<(), Error> {
     disk.sync_folder().doing("sync", "")
 }
 
-fn set_aside(disk: &dyn Disk, bytes: &[u8]) -> Result<(), Error> {
+pub(crate) fn set_aside(disk: &dyn Disk, bytes: &[u8]) -> Result<String, Error> {
     let name = format!("{}.bin", Hash::of(bytes));
-    disk.set_aside(&name, bytes).doing("write", &format!("../damaged/{name}"))
+    disk.set_aside(&name, bytes).doing("write", &format!("../damaged/{name}"))?;
+    Ok(name)
 }

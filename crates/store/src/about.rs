@@ -3,6 +3,8 @@
 use bincode::{Decode, Encode};
 use pifold_session::{Body, Line, Role};
 
+use crate::{Archive, StoredFile};
+
 const TITLE_CHARS: usize = 200;
 
 /// A session's particulars, gathered while parsing only a few of its lines.
@@ -18,6 +20,17 @@ pub struct About {
     pub name: String,
     /// The start of its first prompt.
     pub first_prompt: String,
+}
+
+impl Archive {
+    pub(crate) fn read_about(&self, file: &StoredFile) -> About {
+        let mut about = About::default();
+        let mut pieces = self.pieces(file, file.latest(), 0).flatten().peekable();
+        while let Some(piece) = pieces.next() {
+            about.absorb(&piece.bytes, pieces.peek().is_none());
+        }
+        about
+    }
 }
 
 impl About {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use pifold_log::{Disk, Folder, Hash, Log, NoteId, Object};
+use pifold_log::{Disk, Fault, Folder, Hash, Log, NoteId, Object};
 use pifold_session::Session;
 
 use crate::manifest::Manifest;
@@ -19,6 +19,8 @@ pub struct Archive {
 
 /// A line of a stored file, or 64 MiB of a longer one.
 pub struct Piece {
+    /// How many pieces come before it.
+    pub number: u64,
     /// The name under which the log has it.
     pub hash: Hash,
     /// Its bytes.
@@ -95,7 +97,13 @@ impl Archive {
 
     /// Whether opening the log showed damage, other than an unfinished last write.
     pub fn is_damaged(&self) -> bool {
-        self.log.damage().iter().any(|damage| damage.fault != pifold_log::Fault::TornTail)
+        self.refuse_damage().is_err()
+    }
+
+    /// There is no telling whose bytes an unreadable frame holds, nor which lines its records needed.
+    pub(crate) fn refuse_damage(&self) -> Result<(), Error> {
+        let damage = self.log.damage().iter().find(|damage| damage.fault != Fault::TornTail);
+        damage.map_or(Ok(()), |damage| Err(pifold_log::Error::Damaged(damage.clone()).into()))
     }
 
     /// The line whose hash is `hash`.
@@ -104,64 +112,76 @@ impl Archive {
     }
 
     /// The pieces of a generation from the `first`, counted from 0, and then its unfinished last line.
+    /// What is lost gives an error, and the pieces after it follow.
     pub fn pieces<'a>(
         &'a self,
         file: &'a StoredFile,
         generation: &'a Generation,
         first: u64,
     ) -> impl Iterator<Item = Result<Piece, Error>> + 'a {
-        let tail = generation.tail.map(|tail| Ok(tail.hash));
-        let hashes = self.hashes(file, generation, first).chain(tail);
-        hashes.map(|hash| hash.and_then(|hash| Ok(Piece { hash, bytes: self.log.get(hash)? })))
+        let tail = generation.tail.map(|tail| Ok((generation.end.pieces, tail.hash)));
+        self.hashes(file, generation, first).chain(tail).map(|named| {
+            let (number, hash) = named?;
+            match self.log.get(hash) {
+                Err(pifold_log::Error::Damaged(_) | pifold_log::Error::Missing(_)) => Err(lost(file, number)),
+                bytes => Ok(Piece { number, hash, bytes: bytes? }),
+            }
+        })
     }
 
-    /// One item for each whole piece from the `first`: its hash, or why that is not known.
-    pub(crate) fn hashes<'a>(
+    /// The number and the hash of each whole piece from the `first`, and one error for each gap.
+    fn hashes<'a>(
         &'a self,
         file: &'a StoredFile,
         generation: &'a Generation,
         first: u64,
-    ) -> impl Iterator<Item = Result<Hash, Error>> + 'a {
-        let mut places = generation.spans.iter().peekable();
-        let mut current: Option<Span> = None;
-        (first..generation.end.pieces).map(move |piece| {
-            while current.as_ref().is_none_or(|span| span.end.pieces <= piece) {
-                let lost = || Error::Lost { path: file.path().to_owned(), line: piece + 1 };
-                let place = places.next_if(|place| place.pieces.start <= piece).ok_or_else(lost)?;
-                if place.pieces.contains(&piece) {
-                    current = self.span(place.note)?;
-                }
-            }
-            let span = current.as_ref().expect("the loop ends on a span");
-            Ok(span.pieces[(piece - span.start.pieces) as usize])
+    ) -> impl Iterator<Item = Result<(u64, Hash), Error>> + 'a {
+        let mut next = first;
+        generation.spans.iter().flat_map(move |place| {
+            let gap = (next < place.pieces.start).then(|| Err(lost(file, next)));
+            let wanted = next.max(place.pieces.start)..place.pieces.end;
+            next = next.max(place.pieces.end);
+            let (hashes, error) = match (!wanted.is_empty()).then(|| self.span(place.note)).transpose() {
+                Ok(span) => (span.map(|span| span.pieces), None),
+                Err(error) => (None, Some(Err(error))),
+            };
+            let numbered = place.pieces.clone().zip(hashes.into_iter().flatten());
+            gap.into_iter()
+                .chain(error)
+                .chain(numbered.filter(move |(number, _)| wanted.contains(number)).map(Ok))
         })
     }
 
-    pub(crate) fn span(&self, note: NoteId) -> Result<Option<Span>, Error> {
-        Ok(match Record::parse(&self.log.index(note.frame)?.notes[note.index]) {
-            Some(Record::Span(span)) => Some(span),
-            _ => None,
-        })
+    pub(crate) fn span(&self, note: NoteId) -> Result<Span, Error> {
+        match Record::parse(&self.log.index(note.frame)?.notes[note.index]) {
+            Some(Record::Span(span)) => Ok(span),
+            _ => unreachable!("the index has the hash that it had when this note was read as a span"),
+        }
     }
 
     fn generation<'a>(&self, file: &'a StoredFile, number: Option<u32>) -> Result<&'a Generation, Error> {
-        let Some(number) = number else { return Ok(file.latest()) };
+        let Some(number) = number else { return file.generations().next_back().ok_or_else(|| lost(file, 0)) };
         let unknown =
             || Error::NoGeneration { path: file.path().to_owned(), number, last: file.latest().number };
         file.generations.get(&number).ok_or_else(unknown)
     }
 
-    /// Writes the exact bytes of a file, by default of its latest generation.
+    /// Writes the exact bytes of a file, by default of its latest generation. If lines are lost, it writes
+    /// all the others before it fails.
     pub fn export(
         &self,
         file: &StoredFile,
         generation: Option<u32>,
         out: &mut dyn Write,
     ) -> Result<(), Error> {
+        let mut outcome = Ok(());
         for piece in self.pieces(file, self.generation(file, generation)?, 0) {
-            out.write_all(&piece?.bytes).map_err(Error::Output)?;
+            match piece {
+                Ok(piece) => out.write_all(&piece.bytes).map_err(Error::Output)?,
+                Err(error) => outcome = outcome.and(Err(error)),
+            }
         }
-        Ok(())
+        outcome
     }
 
     /// A file's entries, by default those of its latest generation.
@@ -179,4 +199,8 @@ impl Archive {
         }
         Ok(session)
     }
+}
+
+fn lost(file: &StoredFile, piece: u64) -> Error {
+    Error::Lost { path: file.path().to_owned(), line: piece + 1 }
 }

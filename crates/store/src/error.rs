@@ -51,7 +51,7 @@ pub enum Error {
         /// The latest.
         last: u32,
     },
-    /// The record of some lines is gone.
+    /// Some lines are damaged or gone.
     #[error("the log has lost line {line} of {}; run `pifold repair`", path.display())]
     Lost {
         /// The file.

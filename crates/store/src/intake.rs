@@ -7,12 +7,10 @@ use pifold_log::Hash;
 use pifold_session::Header;
 
 use crate::catalog::Row;
+use crate::forget;
 use crate::record::{Record, Span, Status, Tail};
 use crate::source::{self, Source};
 use crate::{About, Error, FileId, Mark, Stat, State, Store, StoredFile};
-
-/// A frame is written after this much was read for it, even if the log already had every line.
-const BATCH_READ_BYTES: usize = 8 << 20;
 
 /// How far [`Store::stage`] got with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,11 +26,11 @@ pub enum Staged {
 }
 
 /// Which file the bytes belong to, and where they go on from.
-pub(crate) struct Place {
-    pub status: Status,
-    pub generation: u32,
-    pub start: Mark,
-    pub about: About,
+struct Place {
+    status: Status,
+    generation: u32,
+    start: Mark,
+    about: About,
 }
 
 impl Store {
@@ -66,17 +64,12 @@ impl Store {
         if let Some(file) = self.present_at(path).filter(|_| self.is_current(path, source.stat)) {
             return Ok(Staged::Unchanged(file.id()));
         }
+        let edges = source.seam(source.stat.bytes).map_err(Error::source_file(path))?;
         let Some(place) = self.place(path, &source, admits)? else { return Ok(Staged::Declined) };
         let id = place.status.file;
-        let has_more = self.stage_from(place, &source).map_err(Error::source_file(path))?;
-        if has_more || self.batch_is_full() {
-            self.commit()?;
-        }
+        let has_more = self.stage_from(place, &source, edges).map_err(Error::source_file(path))?;
+        self.commit_if_full()?;
         Ok(if has_more { Staged::Part(id) } else { Staged::Whole(id) })
-    }
-
-    fn batch_is_full(&self) -> bool {
-        self.batch.draft.room() == 0 || self.batch.read_bytes >= BATCH_READ_BYTES
     }
 
     fn place(
@@ -98,15 +91,16 @@ impl Store {
             }
             self.stage_deletion(file.id())?;
         }
-        if self.has_forgotten(&header) || !admits(&header) {
+        if !admits(&header) {
             return Ok(None);
         }
 
         // A file of the same session that has left its path has moved here, if this one continues it.
-        let is_candidate = |file: &&StoredFile| {
-            file.status.session == header.id.0 && (file.path() == path || !file.path().exists())
-        };
-        for id in self.files().filter(is_candidate).map(StoredFile::id).collect::<Vec<_>>() {
+        let is_candidate =
+            |file: &&StoredFile| file.is_kept() && (file.path() == path || !file.path().exists());
+        for id in
+            Vec::from_iter(self.manifest.of_session(&header.id.0).filter(is_candidate).map(StoredFile::id))
+        {
             self.prepare(id)?;
             let Some(file) = self.file(id).filter(is_candidate) else { continue };
             let status = file.revised(State::Present, path);
@@ -116,6 +110,9 @@ impl Store {
                 return Ok(Some(anew(status, file.latest().number + 1)));
             }
         }
+        if self.has_barred(&header) {
+            return Ok(None);
+        }
 
         let path = path.as_os_str().as_bytes().to_vec();
         let mut ids = (0u64..)
@@ -124,9 +121,8 @@ impl Store {
         Ok(Some(anew(Status { file, revision: 1, state: State::Present, path, session: header.id.0 }, 1)))
     }
 
-    fn has_forgotten(&self, header: &Header) -> bool {
-        let digest = Hash::of(header.id.0.as_bytes()).to_string();
-        self.manifest.files.values().any(|file| !file.is_kept() && file.status.session == digest)
+    fn has_barred(&self, header: &Header) -> bool {
+        self.manifest.of_session(&forget::digest(&header.id.0)).any(|file| !file.is_kept())
     }
 
     /// Whether the stored bytes are still the start of the file. If it grew as an append would have made it,
@@ -150,32 +146,30 @@ impl Store {
         }
     }
 
-    /// Stages pieces until the batch is full, and says whether the file has more.
-    pub(crate) fn stage_from(&mut self, place: Place, source: &Source) -> std::io::Result<bool> {
+    /// Stages pieces until the batch is full, and says whether the file has more. `edges` is the seam of the
+    /// whole file, from before anything else of it was read.
+    fn stage_from(&mut self, place: Place, source: &Source, edges: Hash) -> std::io::Result<bool> {
         let Place { status, generation, start, mut about } = place;
-        let mut span =
-            Span { file: status.file, generation, start, end: start, pieces: Vec::new(), tail: None };
+        let mut span = Span::empty(status.file, generation, start);
         let mut pieces = source.pieces(start.bytes)?;
         let mut is_full = false;
         while !is_full && let Some(piece) = pieces.next()? {
             let hash = Hash::of(piece);
-            if self.archive.log.home(hash).is_none() {
-                self.batch.draft.put(hash, piece);
-            }
+            self.stage_piece(hash, piece);
             if source::is_whole(piece) {
-                span.pieces.push(hash);
-                span.end.pass(hash, piece.len());
+                span.push(hash, piece.len());
             } else {
                 span.tail = Some(Tail { hash, bytes: piece.len() as u64 });
             }
             about.absorb(piece, span.length() == source.stat.bytes);
-            self.batch.read_bytes += piece.len();
-            is_full = self.batch_is_full();
+            is_full = self.batch.is_full();
         }
 
         let covers = (generation, span.length());
-        let row = Row { covers, about, seen: Some((source.stat, source.seam(span.length())?)) };
-        self.batch.rows.push((status.file, row));
+        let seam = source.seam(span.length())?;
+        // If it was rewritten while it was read, the next look compares all of it.
+        let seen = (source.seam(source.stat.bytes)? == edges).then_some((source.stat, seam));
+        self.batch.rows.push((status.file, Row { path: status.path.clone(), covers, about, seen }));
         let stored = self.archive.file(status.file);
         let has_news = stored.is_none_or(|file| (file.latest().number, file.latest().bytes()) != covers);
         // Every frame with a span of a file names the file too, so that no frame depends on another for that.
@@ -184,6 +178,14 @@ impl Store {
         }
         self.batch.records.extend(has_news.then_some(Record::Span(span)));
         Ok(is_full && covers.1 < source.stat.bytes)
+    }
+
+    pub(crate) fn stage_piece(&mut self, hash: Hash, piece: &[u8]) {
+        if self.archive.log.home(hash).is_none() {
+            self.batch.draft.put(hash, piece);
+        }
+        self.batch.read_bytes += piece.len();
+        self.batch.pieces += 1;
     }
 }
 

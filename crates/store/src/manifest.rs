@@ -1,6 +1,6 @@
 //! The state that the records add up to.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -75,7 +75,7 @@ impl StoredFile {
     }
 
     pub(crate) fn is_kept(&self) -> bool {
-        self.state() < State::Forgetting
+        !self.status.is_tombstone()
     }
 
     /// The next status of this file.
@@ -88,7 +88,7 @@ impl StoredFile {
 impl Generation {
     /// Its length.
     pub fn bytes(&self) -> u64 {
-        self.end.bytes.saturating_add(self.tail.map_or(0, |tail| tail.bytes))
+        self.end.bytes + self.tail.map_or(0, |tail| tail.bytes)
     }
 
     /// Its lines, an unfinished last one included.
@@ -97,9 +97,7 @@ impl Generation {
     }
 
     fn add(&mut self, span: &Span, note: NoteId) {
-        if span.length() > self.bytes() {
-            (self.end, self.tail) = (span.end, span.tail);
-        }
+        (self.end, self.tail) = (self.end, self.tail).max((span.end, span.tail));
         let at = self.spans.partition_point(|place| place.pieces.start <= span.start.pieces);
         self.spans.insert(at, SpanPlace { pieces: span.start.pieces..span.end.pieces, note });
     }
@@ -108,12 +106,15 @@ impl Generation {
 #[derive(Debug, Default)]
 pub(crate) struct Manifest {
     pub files: BTreeMap<FileId, StoredFile>,
-    present: HashMap<PathBuf, FileId>,
+    /// Records come in any order, so for a while two files may seem to be at one path.
+    present: HashMap<PathBuf, Vec<FileId>>,
+    /// Every file whose status has ever had this in its `session` field.
+    by_session: HashMap<String, BTreeSet<FileId>>,
 }
 
 impl Manifest {
     pub fn apply(&mut self, record: &Record, note: NoteId) {
-        let (Record::Status(Status { file: id, .. }) | Record::Span(Span { file: id, .. })) = *record;
+        let id = record.file();
         let file = self.files.entry(id).or_insert_with(|| StoredFile {
             status: Status {
                 file: id,
@@ -126,12 +127,13 @@ impl Manifest {
         });
         match record {
             Record::Status(status) if *status > file.status => {
-                if self.present.get(file.path()) == Some(&id) {
-                    self.present.remove(file.path());
+                if let Some(ids) = self.present.get_mut(file.path()) {
+                    ids.retain(|other| *other != id);
                 }
                 file.status = status.clone();
+                self.by_session.entry(status.session.clone()).or_default().insert(id);
                 if status.state == State::Present {
-                    self.present.insert(file.path().to_owned(), id);
+                    self.present.entry(file.path().to_owned()).or_default().push(id);
                 }
                 if !file.is_kept() {
                     file.generations.clear();
@@ -146,7 +148,13 @@ impl Manifest {
     }
 
     pub fn present_at(&self, path: &Path) -> Option<&StoredFile> {
-        self.present.get(path).map(|id| &self.files[id])
+        self.present.get(path)?.iter().max().map(|id| &self.files[id])
+    }
+
+    /// The files whose status has `session` in its field of that name.
+    pub fn of_session(&self, session: &str) -> impl Iterator<Item = &StoredFile> {
+        let files = self.by_session.get(session).into_iter().flatten().map(|id| &self.files[id]);
+        files.filter(move |file| file.status.session == session)
     }
 
     /// The hash of the whole state. How the log is packed has no part in it.

@@ -1,4 +1,4 @@
-//! The notes that the store leaves in the log. `store-format/log.md` spells out their bytes.
+//! The notes that the store leaves in the log. `store-format/README.md` spells out their bytes.
 //!
 //! The state of the store depends on the set of these records alone, not on their order or on repeats. That
 //! is what makes repacking safe at any crash, and what would let two stores be merged.
@@ -6,10 +6,13 @@
 use std::fmt;
 
 use bincode::{Decode, Encode};
-use pifold_log::Hash;
+use pifold_log::{Hash, OBJECT_LIMIT_BYTES};
+use serde::{Deserialize, Serialize};
 
 /// Names a file for good, wherever it moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Encode, Decode)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Encode, Decode, Serialize, Deserialize,
+)]
 pub struct FileId(pub [u8; 16]);
 
 impl fmt::Display for FileId {
@@ -45,12 +48,21 @@ pub(crate) struct Status {
     pub revision: u64,
     pub state: State,
     pub path: Vec<u8>,
-    /// The session's id or, once it is being forgotten, the hash of that in hex.
+    /// The session's id. In a tombstone, the hash of that in hex, or nothing if the session may come back.
     pub session: String,
 }
 
+impl Status {
+    /// The revision of a tombstone, which no other status can outrank.
+    pub const LAST_REVISION: u64 = u64::MAX;
+
+    pub fn is_tombstone(&self) -> bool {
+        self.state >= State::Forgetting
+    }
+}
+
 /// A place between two pieces of a file. A piece is a line with its newline, or 64 MiB of a longer one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub struct Mark {
     /// How many pieces lie before it.
     pub pieces: u64,
@@ -62,16 +74,17 @@ pub struct Mark {
 
 impl Mark {
     pub(crate) fn pass(&mut self, piece: Hash, bytes: usize) {
-        *self =
-            Self { pieces: self.pieces + 1, bytes: self.bytes + bytes as u64, head: self.head.then(piece) };
+        self.pieces += 1;
+        self.bytes += bytes as u64;
+        self.head = self.head.then(piece);
     }
 }
 
 /// The end of a file that has no newline yet.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub(crate) struct Tail {
-    pub hash: Hash,
     pub bytes: u64,
+    pub hash: Hash,
 }
 
 /// Pieces that follow one another in one generation of a file.
@@ -90,16 +103,41 @@ impl Record {
     pub fn parse(note: &[u8]) -> Option<Self> {
         pifold_log::decode(note).filter(|record| match record {
             Self::Span(span) => {
-                span.end.pieces.checked_sub(span.start.pieces) == Some(span.pieces.len() as u64)
+                let pieces = span.end.pieces.checked_sub(span.start.pieces);
+                span.generation > 0
+                    && [span.end.pieces, span.start.bytes, span.end.bytes]
+                        .iter()
+                        .all(|&count| count < 1 << 62)
+                    && pieces == Some(span.pieces.len() as u64)
+                    && span.tail.is_none_or(|tail| (1..OBJECT_LIMIT_BYTES as u64).contains(&tail.bytes))
             }
-            Self::Status(_) => true,
+            Self::Status(status) => {
+                status.revision > 0 && status.is_tombstone() == (status.revision == Status::LAST_REVISION)
+            }
         })
+    }
+
+    pub fn file(&self) -> FileId {
+        let (Self::Status(Status { file, .. }) | Self::Span(Span { file, .. })) = self;
+        *file
     }
 }
 
 impl Span {
+    /// Bounds the pieces in one frame, whose index must stay small even if they are all blank lines.
+    pub const FRAME_PIECES: usize = 1 << 15;
+
+    pub fn empty(file: FileId, generation: u32, start: Mark) -> Self {
+        Self { file, generation, start, end: start, pieces: Vec::new(), tail: None }
+    }
+
+    pub fn push(&mut self, piece: Hash, bytes: usize) {
+        self.pieces.push(piece);
+        self.end.pass(piece, bytes);
+    }
+
     /// The length of the file, as far as this span knows it.
     pub fn length(&self) -> u64 {
-        self.end.bytes.saturating_add(self.tail.map_or(0, |tail| tail.bytes))
+        self.end.bytes + self.tail.map_or(0, |tail| tail.bytes)
     }
 }

@@ -20,6 +20,8 @@ pub struct Stat {
     pub bytes: u64,
     /// When it was last written, in seconds and nanoseconds.
     pub modified: (i64, i64),
+    /// When its inode last changed, which no program can set back.
+    pub changed: (i64, i64),
 }
 
 impl From<&Metadata> for Stat {
@@ -28,6 +30,7 @@ impl From<&Metadata> for Stat {
             inode: metadata.ino(),
             bytes: metadata.len(),
             modified: (metadata.mtime(), metadata.mtime_nsec()),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
         }
     }
 }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use pifold_log::{Disk, Draft, Folder, NoteId};
 
 use crate::catalog::{Catalog, Row};
-use crate::record::Record;
+use crate::record::{Record, Span};
 use crate::{About, Archive, Error, FileId, State, StoredFile};
 
 /// A store that is open for writing. It reads as an [`Archive`].
@@ -30,6 +30,19 @@ pub(crate) struct Batch {
     pub rows: Vec<(FileId, Row)>,
     /// How much of the files was read for it. That is more than it holds if the log had their lines.
     pub read_bytes: usize,
+    /// How many pieces were.
+    pub pieces: usize,
+}
+
+impl Batch {
+    pub fn is_full(&self) -> bool {
+        const READ_BYTES: usize = 8 << 20;
+        const RECORDS: usize = 1 << 12;
+        self.draft.is_full()
+            || self.read_bytes >= READ_BYTES
+            || self.pieces >= Span::FRAME_PIECES
+            || self.records.len() >= RECORDS
+    }
 }
 
 impl Deref for Store {
@@ -46,7 +59,7 @@ impl Store {
         let lock = Self::lock(root)?;
         // A store that is too new is refused here, before anything in it is changed.
         let archive = Archive::on(Folder::at(root))?;
-        Self::start(archive, Catalog::open(&root.join("derived/catalog")), Some(lock))
+        Self::start(archive, Catalog::open(root), Some(lock))
     }
 
     /// Opens the log on `disk`, with no lock, and with a catalog that is not saved.
@@ -67,28 +80,22 @@ impl Store {
 
     fn start(mut archive: Archive, catalog: Catalog, lock: Option<File>) -> Result<Self, Error> {
         // On a full disk, reading must still work. Recovery is tried again before the first write.
-        let is_stale = archive.log.recover().is_err();
+        let is_stale = archive.recover().is_err();
         let mut store = Self { archive, catalog, batch: Batch::default(), is_stale, _lock: lock };
         store.refresh_catalog();
+        // Likewise, if this fails, `is_forgetting` says so.
+        let _ = store.finish_forgetting();
         Ok(store)
     }
 
     /// Rebuilds each row that has not read as far as the log goes.
     pub(crate) fn refresh_catalog(&mut self) {
-        let archive = &self.archive;
-        self.catalog.retain(|file| archive.file(file).is_some());
-        for file in archive.files() {
-            let latest = file.latest();
-            let covers = (latest.number, latest.bytes());
-            if self.catalog.get(file.id()).is_some_and(|row| row.covers == covers) {
-                continue;
+        for file in self.archive.files() {
+            let covers = (file.latest().number, file.latest().bytes());
+            if self.catalog.get(file.id()).is_none_or(|row| row.covers != covers) {
+                let (path, about) = (file.status.path.clone(), self.archive.read_about(file));
+                self.catalog.set(file.id(), Row { path, covers, about, seen: None });
             }
-            let mut about = About::default();
-            let mut pieces = archive.pieces(file, latest, 0).flatten().peekable();
-            while let Some(piece) = pieces.next() {
-                about.absorb(&piece.bytes, pieces.peek().is_none());
-            }
-            self.catalog.set(file.id(), Row { covers, about, seen: None });
         }
     }
 
@@ -111,6 +118,10 @@ impl Store {
         Ok(())
     }
 
+    pub(crate) fn commit_if_full(&mut self) -> Result<(), Error> {
+        if self.batch.is_full() { self.commit() } else { Ok(()) }
+    }
+
     /// Saves the catalog, so that the next start need not rebuild any of it.
     pub fn flush(&self) {
         self.catalog.flush();
@@ -122,7 +133,7 @@ impl Store {
         if let Some(file) = self.archive.file(id).filter(|file| file.state() == State::Present) {
             self.batch.records.push(Record::Status(file.revised(State::Deleted, file.path())));
         }
-        Ok(())
+        self.commit_if_full()
     }
 
     /// Makes sure that what memory says of the file `id` is what the disk says.
@@ -137,7 +148,7 @@ impl Store {
     pub(crate) fn reload_if_stale(&mut self) -> Result<(), Error> {
         if self.is_stale {
             self.archive = Archive::on(self.archive.log.disk())?;
-            self.archive.log.recover()?;
+            self.archive.recover()?;
             self.is_stale = false;
             self.refresh_catalog();
         }
@@ -152,8 +163,18 @@ impl Store {
         self.commit()?;
         self.reload_if_stale()?;
         self.is_stale = true;
-        let changed = change(&self.archive)?;
-        self.reload_if_stale()?;
-        Ok(changed)
+        let changed = change(&self.archive);
+        // After a failure too, since this gives back the room that a scratch file took.
+        let reloaded = self.reload_if_stale();
+        changed.and_then(|changed| reloaded.map(|()| changed))
+    }
+}
+
+impl Archive {
+    fn recover(&mut self) -> Result<(), Error> {
+        if self.log.recover()? {
+            *self = Self::on(self.log.disk())?;
+        }
+        Ok(())
     }
 }

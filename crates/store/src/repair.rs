@@ -1,0 +1,189 @@
+//! Mending the log: damaged segments are set aside, and what they lost is read again from the session files.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::ops::DerefMut;
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+use pifold_log::{Hash, Segment};
+
+use crate::record::{Record, Span};
+use crate::source::{self, Source};
+use crate::{Archive, Error, FileId, Finding, Mark, State, Store, StoredFile};
+
+/// What a repair did, and what it could not do.
+#[derive(Debug)]
+pub struct Repaired {
+    /// The copies of damaged segments, by their names in `damaged/`.
+    pub set_aside: Vec<String>,
+    /// The session files from which something was taken in.
+    pub taken_from: BTreeSet<PathBuf>,
+    /// What is still wrong.
+    pub findings: Vec<Finding>,
+}
+
+/// Mends what can be mended. It is safe to run again, as when a session file has come back from a backup.
+///
+/// `lock` gives the store. It is held for one step at a time, and not while the whole log is read, so that others
+/// can use the store meanwhile.
+pub fn repair<S: DerefMut<Target = Store>>(lock: impl Fn() -> S) -> Result<Repaired, Error> {
+    let disk = lock().log.disk();
+    let verify = || Archive::on(disk.clone())?.verify(&|_| {});
+    let sound = Archive::on(disk.clone())?.sound_segments()?;
+    let set_aside = lock().set_damage_aside(&sound)?;
+
+    let mut taken_from = BTreeSet::new();
+    let paths = lock().distrust_sources();
+    for path in paths {
+        if unless_unreadable(lock().take_again(&path))? {
+            taken_from.insert(path);
+        }
+    }
+    let mut findings = verify()?;
+    let wanting: BTreeSet<FileId> =
+        findings.iter().filter_map(|finding| Some(finding.subject()?.file)).collect();
+    if !wanting.is_empty() {
+        taken_from.extend(lock().fill_holes(&wanting)?);
+        findings = verify()?;
+    }
+
+    let mut store = lock();
+    let Store { archive, catalog, .. } = &mut *store;
+    // Rows were made from whatever could be read at the time.
+    catalog.retain(|id| archive.file(id).is_some() && !wanting.contains(&id))?;
+    store.refresh_catalog();
+    store.finish_forgetting()?;
+    Ok(Repaired { set_aside, taken_from, findings })
+}
+
+impl Store {
+    fn set_damage_aside(&mut self, sound: &BTreeSet<String>) -> Result<Vec<String>, Error> {
+        // The damage may be more recent than what memory holds.
+        self.rewriting(|_| Ok(()))?;
+        self.rewriting(|archive| archive.replace_damaged(sound))
+    }
+
+    /// Has every session file compared in full when it is next seen. Gives their paths, with those of the files
+    /// that only the catalog remembers.
+    fn distrust_sources(&mut self) -> BTreeSet<PathBuf> {
+        self.catalog.rows.values_mut().for_each(|row| row.seen = None);
+        let unknown = self.catalog.rows.iter().filter(|(id, _)| !self.manifest.files.contains_key(id));
+        let present = self.files().filter(|file| file.state() == State::Present).map(StoredFile::path);
+        present.chain(unknown.map(|(_, row)| row.path())).map(Path::to_owned).collect()
+    }
+
+    /// Says whether the file had anything that the log lacked at its end.
+    fn take_again(&mut self, path: &Path) -> Result<bool, Error> {
+        let reach =
+            |store: &Self| store.present_at(path).map(|file| (file.latest().number, file.latest().bytes()));
+        let before = reach(self);
+        self.take(path).map(|_| reach(self) != before)
+    }
+
+    /// Brings back what `files` lack before their ends, and gives the paths that had some of it.
+    fn fill_holes(&mut self, files: &BTreeSet<FileId>) -> Result<BTreeSet<PathBuf>, Error> {
+        self.commit()?;
+        self.reload_if_stale()?;
+        let files: Vec<StoredFile> = files.iter().filter_map(|&id| self.file(id).cloned()).collect();
+        let mut taken_from = BTreeSet::new();
+        for file in &files {
+            if unless_unreadable(self.bridge_gaps(file))? {
+                taken_from.insert(file.path().to_owned());
+            }
+        }
+        let mut missing = self.live_objects()?;
+        missing.retain(|&hash| self.log.home(hash).is_none());
+        for file in &files {
+            if unless_unreadable(self.restore_objects(file.path(), &mut missing))? {
+                taken_from.insert(file.path().to_owned());
+            }
+        }
+        self.commit().map(|()| taken_from)
+    }
+
+    /// Writes spans for each gap in a file's records, if the chain after the gap proves the file right.
+    fn bridge_gaps(&mut self, file: &StoredFile) -> Result<bool, Error> {
+        let pieces = list_pieces(file.path()).map_err(Error::source_file(file.path()))?;
+        let mut marks = vec![Mark::default()];
+        marks.extend(pieces.iter().scan(Mark::default(), |mark, &(hash, length)| {
+            mark.pass(hash, length);
+            Some(*mark)
+        }));
+        let mut has_bridged = false;
+        for generation in file.generations() {
+            let mut reached = 0;
+            for place in &generation.spans {
+                let gap = reached as usize..place.pieces.start as usize;
+                reached = reached.max(place.pieces.end);
+                if gap.is_empty() || marks.get(gap.end) != Some(&self.span(place.note)?.start) {
+                    continue;
+                }
+                for first in gap.clone().step_by(Span::FRAME_PIECES) {
+                    let mut span = Span::empty(file.id(), generation.number, marks[first]);
+                    let run = pieces[first..gap.end].iter().take(Span::FRAME_PIECES);
+                    run.for_each(|&(hash, length)| span.push(hash, length));
+                    self.batch.records.extend([Record::Status(file.status.clone()), Record::Span(span)]);
+                    self.commit()?;
+                }
+                has_bridged = true;
+            }
+        }
+        Ok(has_bridged)
+    }
+
+    /// Stages each piece of the file at `path` that is `missing`.
+    fn restore_objects(&mut self, path: &Path, missing: &mut HashSet<Hash>) -> Result<bool, Error> {
+        let source = Source::open(path).map_err(Error::source_file(path))?;
+        let mut pieces = source.pieces(0).map_err(Error::source_file(path))?;
+        let before = missing.len();
+        while let Some(piece) = pieces.next().map_err(Error::source_file(path))? {
+            let hash = Hash::of(piece);
+            if missing.remove(&hash) {
+                self.stage_piece(hash, piece);
+                self.commit_if_full()?;
+            }
+        }
+        Ok(missing.len() < before)
+    }
+}
+
+impl Archive {
+    /// The names of the sealed segments that have no damage.
+    fn sound_segments(&self) -> Result<BTreeSet<String>, Error> {
+        let damage = self.survey(&Segment::is_sealed, &|_| {})?.damage;
+        let sealed = self.log.segments().iter().filter(|segment| segment.is_sealed());
+        let names = sealed.map(|segment| segment.name.clone());
+        Ok(names.filter(|name| damage.iter().all(|damage| damage.segment != *name)).collect())
+    }
+
+    /// Replaces each damaged segment with what is sound in it, after keeping a copy.
+    fn replace_damaged(&self, sound: &BTreeSet<String>) -> Result<Vec<String>, Error> {
+        let survey = self.survey(&|segment| !sound.contains(&segment.name), &|_| {})?;
+        let is_damaged =
+            |segment: &&Segment| survey.damage.iter().any(|damage| damage.segment == segment.name);
+        let mut old: Vec<_> = self.log.segments().iter().filter(is_damaged).collect();
+        let names = old.iter().map(|segment| self.log.set_aside(segment)).collect::<Result<_, _>>()?;
+        // A segment from a backup may have brought forgotten lines back.
+        if self.manifest.files.values().any(|file| !file.is_kept()) {
+            old.extend(self.segments_with_remains()?.into_iter().filter(|segment| !is_damaged(segment)));
+        }
+        self.rewrite(&old, &survey.unsound)?;
+        Ok(names)
+    }
+}
+
+/// The hash and the length of each whole piece of a file.
+fn list_pieces(path: &Path) -> io::Result<Vec<(Hash, usize)>> {
+    let source = Source::open(path)?;
+    let (mut pieces, mut list) = (source.pieces(0)?, Vec::new());
+    while let Some(piece) = pieces.next()?.filter(|piece| source::is_whole(piece)) {
+        list.push((Hash::of(piece), piece.len()));
+    }
+    Ok(list)
+}
+
+/// A session file that is gone mends nothing, and stops nothing.
+fn unless_unreadable(has_mended: Result<bool, Error>) -> Result<bool, Error> {
+    if matches!(has_mended, Err(Error::Source { .. })) { Ok(false) } else { has_mended }
+}
