@@ -1,0 +1,86 @@
+//! Writes, syncs and renames fail or tear, and unsynced data is lost. A failure replays from its seed.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use fastrand::Rng;
+use pifold_store::Store;
+
+use crate::disk::{Image, Memory};
+use crate::model::{Contents, Model, Task, contents_of};
+use crate::support::{faults, plain_text};
+
+const STEPS: usize = 30;
+
+#[test]
+fn nothing_stored_is_lost_at_a_crash() {
+    simulate(0..20, 500);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn nothing_stored_is_lost_at_any_of_ten_thousand_crashes() {
+    simulate(20..520, 10_000);
+}
+
+#[allow(clippy::print_stdout, reason = "the count is the test's result")]
+fn simulate(seeds: Range<u64>, at_least: usize) {
+    let mut crashes = BTreeMap::new();
+    seeds.for_each(|seed| live(seed, &mut crashes));
+    println!("crash points: {crashes:?}");
+    assert!(crashes.values().sum::<usize>() >= at_least);
+    assert!(["intake", "repack", "forget"].iter().all(|kind| crashes[kind] >= at_least / 10));
+}
+
+fn live(seed: u64, crashes: &mut BTreeMap<&'static str, usize>) {
+    let (mut model, mut rng) = (Model::new(seed), Rng::with_seed(!seed));
+    let mut disk = Memory::holding(&Image::new(), seed);
+    let mut store = None;
+    for _ in 0..STEPS {
+        let before = model.contents.clone();
+        let task = model.step();
+        let when = format!("seed {seed}, {task:?}");
+        let (kind, reach) = match task {
+            Task::Take(_) | Task::NoteDeletion(_) => ("intake", 5),
+            Task::Repack => ("repack", 7),
+            Task::Forget(_) => ("forget", 10),
+        };
+        // The failure moves further off with each attempt, so that the task ends.
+        for reach in reach.. {
+            let is_fatal = rng.u8(..3) > 0;
+            let mut state = disk.state();
+            (state.countdown, state.is_fatal) = (Some(rng.usize(..reach)), is_fatal);
+            drop(state);
+            let outcome = task.run(store.get_or_insert_with(|| Store::on(disk.clone()).expect(&when)));
+
+            let Some(wreck) = disk.state().wrecks.pop() else {
+                outcome.expect(&when);
+                break;
+            };
+            *crashes.entry(kind).or_default() += 1;
+            check(&wreck, &model, Some(&before), &when);
+            if is_fatal {
+                store = None;
+                // Either the machine went down, or only the process.
+                disk = if rng.bool() { Memory::holding(&wreck, rng.u64(..)) } else { disk };
+            }
+            if outcome.is_ok() {
+                break;
+            }
+        }
+        let wreck = disk.state().after_power_cut();
+        check(&wreck, &model, None, &when);
+    }
+}
+
+/// The store opens, is sound, and holds what the model does or, if the last task was not done, did `before`.
+fn check(wreck: &Image, model: &Model, before: Option<&Contents>, when: &str) {
+    let disk = Memory::holding(wreck, 0);
+    let store = Store::on(disk.clone()).expect(when);
+    assert_eq!(faults(&store), [], "{when}");
+    let contents = contents_of(&store);
+    assert!(contents == model.contents || Some(&contents) == before, "{when}: the store holds {contents:#?}");
+    let text = plain_text(disk);
+    let mut erased = model.erased.iter().filter(|&session| !contents.contains_key(session));
+    assert_eq!(erased.find(|&session| text.contains(session)), None, "{when}");
+}

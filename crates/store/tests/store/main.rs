@@ -1,0 +1,11 @@
+//! The store, through its public interface.
+
+mod crashes;
+mod damage;
+mod disk;
+mod files;
+mod forgetting;
+mod golden;
+mod model;
+mod repacking;
+mod support;
