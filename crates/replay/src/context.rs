@@ -1,7 +1,7 @@
 //! What the model is sent.
 
 use pifold_fold::History;
-use pifold_session::{Branch, EntryId, Message, Position, Role, Slot, Tokens};
+use pifold_session::{Body, Branch, EntryId, Message, Position, Role, Slot, Tokens};
 
 use crate::Cut;
 
@@ -61,12 +61,24 @@ impl Context {
                 is_edited: history.visible(position) != entry.message(),
             })
         };
+        let cut = Cut::all(history.branch()).pop().filter(|cut| !is_hidden(history.branch(), &cut.entry));
+        let ledger = history.ledger();
         Self {
             answered_by: Some(history.end()).filter(|&end| end < branch.end()),
-            system: history.ledger().system,
-            cut: Cut::all(history.branch()).pop(),
-            messages: history.ledger().start.until(history.end()).filter_map(sent).collect(),
-            tokens: history.ledger().estimate(),
+            system: ledger.system,
+            tokens: ledger.estimate() - if cut.is_some() { Tokens(0) } else { ledger.summary },
+            cut,
+            messages: ledger.start.until(history.end()).filter_map(sent).collect(),
         }
     }
+}
+
+/// Pi writes no edit of a cut, but obeys one that it finds in a file.
+fn is_hidden(branch: &Branch, cut: &EntryId) -> bool {
+    let since = branch.slots().iter().rev().take_while(|slot| slot.entry.id != *cut);
+    let mut edits = since.filter_map(|slot| match &slot.entry.body {
+        Body::Edit { target, replacement } if target == cut => Some(replacement),
+        _ => None,
+    });
+    edits.next().is_some_and(Option::is_none)
 }

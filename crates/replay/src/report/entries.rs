@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use pifold_fold::text::{clip, secrets};
-use pifold_fold::{Effect, History};
+use pifold_fold::{Effect, Fold, History};
 use pifold_session::{Branch, Entry, Message, Position, Role, Session};
 use serde_json::{Value, json};
 
@@ -20,9 +20,9 @@ const POINTED_SHARE: usize = 4;
 /// Masking looks this far past a clip, so that a secret which straddles it is still recognised.
 const OVERLAP_CHARS: usize = 256;
 
-/// The entries of `branch` in order, and by their pointers those elsewhere that a branch summary names.
-pub fn all(session: &Session, branch: &Branch, cuts: &[Cut]) -> Value {
-    let history = history(branch);
+/// The entries of the branch in order, and by their pointers those elsewhere that a branch summary names.
+pub fn all(session: &Session, history: &History, cuts: &[Cut]) -> Value {
+    let branch = history.branch();
     let positions = Position::FIRST.until(branch.end());
     let pointed: HashSet<Position> = cuts
         .iter()
@@ -35,14 +35,8 @@ pub fn all(session: &Session, branch: &Branch, cuts: &[Cut]) -> Value {
         .map(|at| (history.visible(at).map_or(0, |message| message.tokens().width()), share(at)))
         .collect();
     let room = largest_room(&sizes);
-    let on_branch: Value = positions.map(|at| describe(&history, at, room * share(at))).collect();
+    let on_branch: Value = positions.map(|at| describe(history, at, room * share(at))).collect();
     json!({ "onBranch": on_branch, "elsewhere": elsewhere(session, branch, room * POINTED_SHARE) })
-}
-
-fn history(branch: &Branch) -> History {
-    let mut history = History::default();
-    branch.slots().iter().for_each(|slot| history.push(slot.entry.clone()));
-    history
 }
 
 /// The run of letters and digits after each `sign`.
@@ -67,11 +61,12 @@ fn elsewhere(session: &Session, branch: &Branch, room: usize) -> BTreeMap<String
         let parent = |entry: &&Arc<Entry>| session.get(entry.parent.as_ref()?);
         let above = std::iter::successors(Some(leaf), parent).take(session.entries().len());
         let left: Vec<_> = above.take_while(|entry| branch.slot(&entry.id).is_none()).cloned().collect();
-        let history = history(&left.into_iter().rev().collect());
+        let fold: Fold = left.into_iter().rev().collect();
+        let history = fold.history();
         for position in Position::FIRST.until(history.end()) {
             let pointer = history.branch().at(position).map(|entry| entry.content_hash().pointer());
             if let Some(pointer) = pointer.filter(|pointer| pointers.contains(pointer)) {
-                found.insert(pointer, describe(&history, position, room));
+                found.insert(pointer, describe(history, position, room));
             }
         }
     }

@@ -8,37 +8,40 @@ mod entries;
 
 use std::collections::HashMap;
 
-use pifold_fold::Params;
-use pifold_fold::text::{clip, secrets};
-use pifold_session::{Body, Branch, Role, Session};
+use pifold_fold::text::{quote, secrets};
+use pifold_fold::{Fold, History, Params};
+use pifold_session::{Body, Branch, Position, Role, Session};
 use serde_json::{Value, json};
 
 use crate::trace::PART_NAMES;
 use crate::{Cut, Diff, Side, Trace, replay, simulate};
 
 const PAGE: &str = include_str!("page/page.html");
-const STYLE: &str = include_str!("page/style.css");
+const STYLE: &str =
+    concat!(include_str!("page/page.css"), include_str!("page/plot.css"), include_str!("page/decisions.css"), include_str!("page/entry.css"));
 /// Modules, each after those that it imports.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 8] = [
     include_str!("page/data.js"),
     include_str!("page/dom.js"),
     include_str!("page/entry.js"),
+    include_str!("page/geometry.js"),
+    include_str!("page/legend.js"),
     include_str!("page/chart.js"),
     include_str!("page/detail.js"),
     include_str!("page/main.js"),
 ];
-const TITLE_WIDTH: usize = 100;
+const TITLE_WIDTH: usize = 80;
 
 /// The page for `branch` of `session`: as it was recorded, or as it would have gone under `simulate_under`.
 pub fn report(session: &Session, branch: &Branch, simulate_under: Option<&Params>) -> String {
     let simulated = simulate_under.map(|params| simulate(branch, params));
     let shown = simulated.as_ref().unwrap_or(branch);
     let trace = Trace::of(shown);
-    let cuts = Cut::all(shown);
+    let (cuts, fold) = (Cut::all(shown), Fold::of(shown));
     let header = session.header().cloned().unwrap_or_default();
     let turns = trace.requests.iter().map(|turn| json!([turn.reply, turn.size, turn.cached, turn.parts]));
     let overview = json!({
-        "title": title(branch),
+        "title": title(fold.history()),
         "session": header.id,
         "cwd": header.cwd,
         "started": header.timestamp,
@@ -59,7 +62,7 @@ pub fn report(session: &Session, branch: &Branch, simulate_under: Option<&Params
         let diff = Diff::of(std::mem::replace(&mut old, new.clone()), new);
         data += &element(&format!("summary-{}", cut.number), &changes::compact(&diff));
     }
-    data += &element("entries", &entries::all(session, shown, &cuts));
+    data += &element("entries", &entries::all(session, fold.history(), &cuts));
 
     let lines = SCRIPTS.iter().flat_map(|module| module.split_inclusive('\n'));
     let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
@@ -73,17 +76,15 @@ fn element(id: &str, value: &Value) -> String {
     format!("<script type=\"application/json\" id=\"{id}\">{json}</script>\n")
 }
 
-/// The session's name, or else its first prompt.
-fn title(branch: &Branch) -> String {
-    let entries = branch.slots().iter().map(|slot| &slot.entry);
-    let name = entries.clone().rev().find_map(|entry| match &entry.body {
+/// The session's name, or else the first prompt that the model was allowed to see.
+fn title(history: &History) -> String {
+    let name = history.branch().slots().iter().rev().find_map(|slot| match &slot.entry.body {
         Body::Name(name) if !name.trim().is_empty() => Some(name.into()),
         _ => None,
     });
-    let mut prompts =
-        entries.filter_map(|entry| entry.message()).filter(|message| message.role == Role::User);
-    let title = name.or_else(|| Some(prompts.next()?.prose())).unwrap_or("Pi session".into());
-    clip::head(secrets::mask(&title).trim(), TITLE_WIDTH).into_owned()
+    let mut visible = Position::FIRST.until(history.end()).filter_map(|at| history.visible(at));
+    let title = name.or_else(|| Some(visible.find(|message| message.role == Role::User)?.prose()));
+    quote::line(&title.unwrap_or("Pi session".into()), TITLE_WIDTH)
 }
 
 /// The cuts and prunes, each with its verdict if there is a session to replay.

@@ -5,7 +5,7 @@ use pifold_session::{Block, Position, Role, Tokens};
 
 /// The kinds of content, from the bottom of the plot to its top.
 pub const PART_NAMES: [&str; 8] =
-    ["system", "summary", "prompts", "replies", "thinking", "tool calls", "pruned", "tool results"];
+    ["system", "summary", "prompts", "replies", "thinking", "tool calls", "recaps", "tool results"];
 const SYSTEM: usize = 0;
 const SUMMARY: usize = 1;
 const PROMPTS: usize = 2;

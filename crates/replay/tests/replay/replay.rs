@@ -8,6 +8,7 @@ use serde_json::json;
 use crate::recorder::{Recorder, altered, change_one_character, params, read};
 
 static BRANCHED: LazyLock<String> = LazyLock::new(|| Recorder::playing(Recipe::new(3).entries(900)).file);
+static FOUND: LazyLock<Vec<Finding>> = LazyLock::new(|| findings(&BRANCHED));
 
 fn findings(file: &str) -> Vec<Finding> {
     replay(&read(file))
@@ -25,8 +26,8 @@ fn line_of_last_entry(finding: &Finding) -> u64 {
     read(&BRANCHED).get(&finding.entry).unwrap().line
 }
 
-fn nth(kind: Kind, index: usize) -> Finding {
-    findings(&BRANCHED).into_iter().filter(|finding| finding.kind == kind).nth(index).unwrap()
+fn nth(kind: Kind, index: usize) -> &'static Finding {
+    FOUND.iter().filter(|finding| finding.kind == kind).nth(index).unwrap()
 }
 
 fn uncut() -> Recorder {
@@ -35,7 +36,7 @@ fn uncut() -> Recorder {
 
 #[test]
 fn every_decision_on_every_branch_is_identical() {
-    let findings = findings(&BRANCHED);
+    let findings = &*FOUND;
     for kind in [Kind::Cut, Kind::Prune, Kind::BranchSummary] {
         assert!(findings.iter().filter(|finding| finding.kind == kind).count() > 1, "few of {kind:?}");
     }
@@ -45,7 +46,7 @@ fn every_decision_on_every_branch_is_identical() {
 
 #[test]
 fn a_fork_lacks_only_the_sources_of_its_branch_summaries() {
-    let original: Vec<_> = findings(&BRANCHED).into_iter().filter(|finding| finding.on_last_branch).collect();
+    let original: Vec<_> = FOUND.iter().filter(|finding| finding.on_last_branch).collect();
     let forked = findings(&fork(&BRANCHED));
     assert_eq!(forked.len(), original.len());
     for (forked, original) in forked.iter().zip(&original) {
@@ -68,20 +69,21 @@ fn an_altered_message_is_found_at_the_first_decision_after_it() {
     let line = session.entries().iter().find(is_result).unwrap().line;
     let file =
         altered(&BRANCHED, line, |entry| change_one_character(&mut entry["message"]["content"][0]["text"]));
-    let next = findings(&BRANCHED).into_iter().find(|finding| finding.line > line).unwrap();
+    let next = FOUND.iter().find(|finding| finding.line > line).unwrap();
     assert_eq!(first_difference(&file), (next.line, Verdict::Differs(Altered::History)));
 }
 
 #[test]
 fn an_altered_summary_edit_or_tail_is_told_from_an_altered_history() {
     let (cut, prune, left) = (nth(Kind::Cut, 1), nth(Kind::Prune, 1), nth(Kind::BranchSummary, 0));
-    let changes: [(&Finding, fn(&mut serde_json::Value)); _] = [
-        (&cut, |entry| change_one_character(&mut entry["summary"])),
-        (&cut, |entry| entry["firstKeptEntryId"] = json!("9e3779b1")),
-        (&left, |entry| change_one_character(&mut entry["summary"])),
-        (&prune, |entry| change_one_character(&mut entry["replacement"]["content"][0]["text"])),
-        (&prune, |entry| entry["replacement"] = json!(null)),
-        (&prune, |entry| entry["targetId"] = json!("9e3779b1")),
+    type Change = fn(&mut serde_json::Value);
+    let changes: [(&Finding, Change); _] = [
+        (cut, |entry| change_one_character(&mut entry["summary"])),
+        (cut, |entry| entry["firstKeptEntryId"] = json!("9e3779b1")),
+        (left, |entry| change_one_character(&mut entry["summary"])),
+        (prune, |entry| change_one_character(&mut entry["replacement"]["content"][0]["text"])),
+        (prune, |entry| entry["replacement"] = json!(null)),
+        (prune, |entry| entry["targetId"] = json!("9e3779b1")),
     ];
     for (finding, change) in changes {
         let file = altered(&BRANCHED, line_of_last_entry(finding), change);

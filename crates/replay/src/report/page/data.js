@@ -35,6 +35,6 @@ let entries;
  * @returns {Entry | undefined}
  */
 export function entryAt(pointer) {
-  entries ??= parse("entries");
-  return pointer.startsWith("#") ? entries?.onBranch[Number(pointer.slice(1)) - 1] : entries?.elsewhere[pointer];
+	entries ??= parse("entries");
+	return pointer.startsWith("#") ? entries?.onBranch[Number(pointer.slice(1)) - 1] : entries?.elsewhere[pointer];
 }
