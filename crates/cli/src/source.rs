@@ -1,6 +1,7 @@
 //! From a SESSION argument to its entries, with no daemon.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -70,11 +71,17 @@ impl Source {
     }
 }
 
+/// The path under which the store would know the file `name`. Its folder may outlive it.
+pub fn resolved(name: &Path) -> io::Result<PathBuf> {
+    let path = absolute(name)?;
+    let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    Ok(path.canonicalize().ok().or_else(in_real_folder).unwrap_or(path))
+}
+
 /// The stored file that `name` stands for.
 pub fn stored<'a>(archive: &'a Archive, name: &Path) -> Result<&'a StoredFile> {
-    let path = name.canonicalize().or_else(|_| absolute(name))?;
     let looks_like_a_path = name.extension().is_some() || name.components().count() > 1;
-    match archive.find(&name.to_string_lossy(), &path) {
+    match archive.find(&name.to_string_lossy(), &resolved(name)?) {
         Err(pifold_store::Error::Unknown(_)) if looks_like_a_path && !name.exists() => {
             bail!("{}: no such file, on the disk or in the store", name.display())
         }

@@ -76,7 +76,7 @@ impl Daemon {
                 self.settings.switch("semantic", is_on)?;
                 json!(semantic::switched(self, is_on))
             }
-            Request::Upkeep(request) => upkeep::answer(self, request, progress)?,
+            Request::Upkeep(request) => upkeep::answer(self, request)?,
         })
     }
 }

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::daemon::Daemon;
 use crate::protocol::{REQUEST_LIMIT_BYTES, Reply, Request};
-use crate::{Config, Error, intake, semantic, socket};
+use crate::{Config, Error, intake, semantic, socket, upkeep};
 
 const CONNECTION_LIMIT: usize = 256;
 /// How long a client may keep a thread waiting, to send its request or to take its answer.
@@ -34,6 +34,7 @@ pub fn serve(config: Config, on_ready: impl FnOnce(&Path)) -> Result<(), Error> 
     thread::scope(|scope| {
         scope.spawn(|| work(&daemon, "taking sessions in", intake::run));
         scope.spawn(|| work(&daemon, "search by meaning", semantic::run));
+        scope.spawn(|| work(&daemon, "repacking", upkeep::run));
         let Config { idle, .. } = daemon.config;
         while !daemon.activity.stops_within(TICK.min(idle)) {
             if daemon.activity.idle_for() >= idle || !home.stands() {

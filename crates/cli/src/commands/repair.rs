@@ -1,15 +1,61 @@
 //! `pifold repair`
 
-use anyhow::{Result, bail};
-use pifold_daemon::Config;
+use std::io::Write;
 
-use super::Outcome;
+use anyhow::Result;
+use pifold_daemon::protocol::Request;
+use pifold_daemon::upkeep::{self, Repaired};
+use pifold_daemon::{Client, Config};
 
+use super::{Outcome, verify};
+use crate::terminal::{self, GOOD, inert};
+
+const EXAMPLES: &str = "\
+Damaged bytes are copied to damaged/ in the store, and never deleted. It is safe to run again.
+
+Examples:
+  pifold verify || pifold repair
+  pifold repair --json | jq .findings";
+
+const ADVICE: &str = "\
+no session file has these lines any more. Put a backup of the file at its path, or a backup's segments into log/, and \
+repair again; or save the rest with `pifold export` and drop the session with `pifold forget`";
+
+/// Set damage aside, and take lost lines in again from the session files
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
-    pub fn run(self, _config: &Config) -> Result<Outcome> {
-        bail!("not built yet")
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        let mut repaired: Repaired =
+            Client::connect(config)?.ask(&Request::Upkeep(upkeep::Request::Repair))?;
+        repaired.findings.retain(upkeep::Reported::is_fault);
+        let is_sound = repaired.findings.is_empty();
+        if self.json {
+            terminal::json(&repaired)?;
+        } else {
+            for name in &repaired.set_aside {
+                writeln!(
+                    terminal::out(),
+                    "set aside: {}",
+                    config.store.join("damaged").join(name).display()
+                )?;
+            }
+            for path in &repaired.taken_from {
+                writeln!(terminal::out(), "taken in again: {}", inert(path))?;
+            }
+            verify::print_findings(&repaired.findings)?;
+            if is_sound {
+                writeln!(terminal::out(), "{GOOD}The store is sound.{GOOD:#}")?;
+            } else {
+                terminal::notice(ADVICE);
+            }
+        }
+        Ok(if is_sound { Outcome::Success } else { Outcome::Finding })
     }
 }

@@ -1,15 +1,123 @@
 //! `pifold verify`
 
-use anyhow::{Result, bail};
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
 use pifold_daemon::Config;
+use pifold_daemon::upkeep::Reported;
+use pifold_store::{Archive, CatalogCopy, Hash};
+use serde_json::json;
 
 use super::Outcome;
+use crate::terminal::{self, BAD, DIM, GOOD, WARN, counted, inert, size};
 
+const EXAMPLES: &str = "\
+It never writes, needs no daemon, and is safe beside one.
+
+Examples:
+  pifold verify                                 Check the log, and print its root hash
+  pifold verify --store /backup --root 08ce…    Check that a copy has all that the original had
+  pifold verify --sources --derived --replay    Check everything";
+
+/// Check every frame, hash and chain of the store
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The root hash that the store must have
+    #[arg(long, value_name = "HASH")]
+    root: Option<Hash>,
+    /// Also compare the store with the session files
+    #[arg(long)]
+    sources: bool,
+    /// Also check the caches in derived/ against the log
+    #[arg(long)]
+    derived: bool,
+    /// Also recompute every recorded cut and prune
+    #[arg(long)]
+    replay: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
 
 impl Args {
-    pub fn run(self, _config: &Config) -> Result<Outcome> {
-        bail!("not built yet")
+    pub fn run(self, config: &Config) -> Result<Outcome> {
+        ensure!(
+            config.store.is_dir(),
+            "there is no store at {}; `pifold index` makes one",
+            config.store.display()
+        );
+        // A cache may lag behind the log but not lead it, so it is read first.
+        let catalog = self.derived.then(|| CatalogCopy::read(&config.store)).transpose()?;
+        let archive = Archive::open(&config.store)?;
+        let (root, sessions) = (archive.root(), archive.files().count());
+
+        let style =
+            ProgressStyle::with_template("Checking {wide_bar} {decimal_bytes} of {decimal_total_bytes}")?;
+        let bar = ProgressBar::new(archive.log_bytes()).with_style(style);
+        let mut of_store = archive.verify(&|bytes| bar.inc(bytes))?;
+        of_store.extend(self.sources.then(|| archive.compare_sources()).unwrap_or_default());
+        of_store.extend(catalog.iter().flat_map(|catalog| archive.compare_catalog(catalog)));
+        let mut findings: Vec<Reported> = of_store.iter().map(Reported::from).collect();
+        if let Some(expected) = self.root.filter(|&expected| expected != root) {
+            findings.push(Reported::new("root", format!("the root hash is not {expected}")));
+        }
+        findings.extend(self.replay.then(|| replayed(&archive)).unwrap_or_default());
+        bar.finish_and_clear();
+
+        let faults = findings.iter().filter(|finding| finding.is_fault()).count();
+        if self.json {
+            let root = root.to_string();
+            terminal::json(
+                &json!({ "ok": faults == 0, "root": root, "sessions": sessions, "findings": findings }),
+            )?;
+        } else {
+            print_findings(&findings)?;
+            let (style, verdict) =
+                if faults == 0 { (GOOD, "sound".into()) } else { (BAD, counted(faults, "finding")) };
+            let (sessions, bytes) = (counted(sessions, "session"), size(archive.log_bytes()));
+            writeln!(
+                terminal::out(),
+                "{sessions} in a log of {bytes}: {style}{verdict}{style:#}\n{DIM}root{DIM:#} {root}"
+            )?;
+            if of_store.iter().any(|finding| finding.is_fault())
+                || findings.iter().any(|each| each.kind == "derived")
+            {
+                terminal::notice("`pifold repair` mends what can be mended");
+            }
+        }
+        Ok(if faults == 0 { Outcome::Success } else { Outcome::Finding })
     }
+}
+
+/// The recorded decisions that come out differently. A generation that cannot be read is reported already.
+fn replayed(archive: &Archive) -> Vec<Reported> {
+    let mut findings = Vec::new();
+    for file in archive.files() {
+        for number in file.generations().map(|generation| generation.number) {
+            let Ok(session) = archive.session(file, Some(number)) else { continue };
+            let differing = pifold_replay::replay(&session).into_iter().filter(|finding| finding.differs());
+            findings.extend(differing.map(|finding| {
+                let message = format!(
+                    "{} (session {}), generation {number}: {finding}",
+                    file.path().display(),
+                    file.session()
+                );
+                Reported::new("replay", message)
+                    .about(&file.into())
+                    .with("generation", number)
+                    .with("line", finding.line)
+            }));
+        }
+    }
+    findings
+}
+
+pub(super) fn print_findings(findings: &[Reported]) -> io::Result<()> {
+    let mut out = terminal::out();
+    findings.iter().try_for_each(|finding| {
+        let (style, label) = if finding.is_fault() { (BAD, "found") } else { (WARN, "note") };
+        writeln!(out, "{style}{label}:{style:#} {}", inert(&finding.message))
+    })
 }

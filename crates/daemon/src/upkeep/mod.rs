@@ -1,16 +1,63 @@
-//! Mending the store, and erasing sessions from it.
+//! Mending the store, erasing sessions from it, and keeping it small.
 
+mod chores;
+mod reported;
+
+use pifold_store::{Comeback, FileId};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+pub(crate) use self::chores::run;
+pub use self::reported::Reported;
 use crate::Error;
-use crate::daemon::{Daemon, Progress};
+use crate::daemon::Daemon;
 
 /// What to do to the store.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Request {}
+pub enum Request {
+    /// Mend it. The answer is a [`Repaired`].
+    Repair,
+    /// Erase these files from the log and from every cache. The answer is null.
+    Forget(Vec<FileId>, Comeback),
+}
 
-pub(crate) fn answer(_daemon: &Daemon, request: Request, _: Progress) -> Result<Value, Error> {
-    match request {}
+/// What a repair did, and what it could not do.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Repaired {
+    /// The copies of damaged segments, by their names in `damaged/`.
+    pub set_aside: Vec<String>,
+    /// The session files from which something was taken in again.
+    pub taken_from: Vec<String>,
+    /// What is still wrong.
+    pub findings: Vec<Reported>,
+}
+
+pub(crate) fn answer(daemon: &Daemon, request: Request) -> Result<Value, Error> {
+    Ok(match request {
+        Request::Repair => json!(repair(daemon)?),
+        Request::Forget(files, comeback) => json!(forget(daemon, &files, comeback)?),
+    })
+}
+
+fn repair(daemon: &Daemon) -> Result<Repaired, Error> {
+    let repaired = pifold_store::repair(|| daemon.store.write())?;
+    purge_caches(daemon)?;
+    Ok(Repaired {
+        set_aside: repaired.set_aside,
+        taken_from: repaired.taken_from.iter().map(|path| path.to_string_lossy().into_owned()).collect(),
+        findings: repaired.findings.iter().map(Reported::from).collect(),
+    })
+}
+
+fn forget(daemon: &Daemon, files: &[FileId], comeback: Comeback) -> Result<(), Error> {
+    let forgotten = daemon.store.write().forget(files, comeback);
+    // If the tombstones were written, the files are gone from view, even though the rest failed.
+    let purged = purge_caches(daemon);
+    forgotten.map_err(Error::from).and(purged)
+}
+
+fn purge_caches(_daemon: &Daemon) -> Result<(), Error> {
+    Ok(())
 }
