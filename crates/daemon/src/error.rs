@@ -9,6 +9,9 @@ pub enum Error {
     /// The store refused.
     #[error(transparent)]
     Store(#[from] pifold_store::Error),
+    /// The keyword index is unusable.
+    #[error("{0}; `pifold stop` has it checked, and rebuilt if need be")]
+    Index(#[from] pifold_search::Error),
     /// The socket, or its folder, is unusable.
     #[error("cannot use the socket {}: {cause}", path.display())]
     Socket {

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::daemon::Daemon;
 use crate::protocol::{REQUEST_LIMIT_BYTES, Reply, Request};
-use crate::{Config, Error, intake, semantic, socket, upkeep};
+use crate::{Config, Error, intake, search, semantic, socket, upkeep};
 
 const CONNECTION_LIMIT: usize = 256;
 /// How long a client may keep a thread waiting, to send its request or to take its answer.
@@ -33,6 +33,7 @@ pub fn serve(config: Config, on_ready: impl FnOnce(&Path)) -> Result<(), Error> 
     });
     thread::scope(|scope| {
         scope.spawn(|| work(&daemon, "taking sessions in", intake::run));
+        scope.spawn(|| work(&daemon, "indexing", search::run));
         scope.spawn(|| work(&daemon, "search by meaning", semantic::run));
         scope.spawn(|| work(&daemon, "repacking", upkeep::run));
         let Config { idle, .. } = daemon.config;
@@ -45,6 +46,7 @@ pub fn serve(config: Config, on_ready: impl FnOnce(&Path)) -> Result<(), Error> 
             let _ = std::fs::remove_file(&socket);
         }
         daemon.intake.wake();
+        daemon.search.wake();
         daemon.semantic.wake();
     });
     let store = daemon.store.write();

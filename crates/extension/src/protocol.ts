@@ -72,6 +72,7 @@ export type Command =
 export interface Recalled {
 	content: (TextContent | ImageContent)[];
 	headline: string;
+	save: { path: string; data: string; encoding: "utf8" | "base64" } | null;
 }
 
 export interface BranchStatus extends Configured {

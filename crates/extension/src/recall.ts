@@ -6,6 +6,7 @@ import { INSISTENT } from "./daemon.ts";
 import { inert } from "./display.ts";
 import type { Link } from "./link.ts";
 import { CUSTOM_TYPE, type Recalled } from "./protocol.ts";
+import { save } from "./recall-save.ts";
 import tool from "./recall-tool.json" with { type: "json" };
 
 interface Details {
@@ -18,8 +19,9 @@ export function registerRecall(pi: ExtensionAPI, link: Link): void {
 		// The daemon reads arguments leniently, so they are carried past Pi's stricter check.
 		prepareArguments: (written) => ({ written }),
 		async execute(_id, prepared, signal, _onUpdate, ctx) {
-			const { content, headline } = await recall(link, ctx, (prepared as { written: unknown }).written, signal);
-			return { content, details: { headline } };
+			const answer = await recall(link, ctx, (prepared as { written: unknown }).written, signal);
+			if (answer.save) await save(ctx.cwd, answer.save);
+			return { content: answer.content, details: { headline: answer.headline } };
 		},
 		renderCall(written, theme) {
 			const given = Object.entries(written ?? {}).filter(([, value]) => value !== null && value !== "");

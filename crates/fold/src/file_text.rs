@@ -10,6 +10,8 @@ use crate::history::History;
 pub struct FileText {
     /// In the file's order, with those whose place is unknown last.
     pub parts: Vec<Part>,
+    /// Whether the last part with a place is known to end the file.
+    has_end: bool,
 }
 
 /// Lines of a file that follow one another.
@@ -44,6 +46,14 @@ impl FileText {
         file
     }
 
+    /// The file's text, if all of it is known.
+    pub fn whole(&self) -> Option<&str> {
+        match &self.parts[..] {
+            [Part { first_line: Some(1), text, .. }] if self.has_end => Some(text),
+            _ => None,
+        }
+    }
+
     fn apply(&mut self, path: &str, act: &Act) {
         let at = act.result_at;
         match &act.effect {
@@ -52,15 +62,16 @@ impl FileText {
             {
                 let (text, reaches_end) = without_paging_note(&act.output);
                 self.overlay(Part::new(Some(*first_line), text, at, false), reaches_end);
+                self.has_end |= reaches_end;
             }
             Effect::Write { path: written, content } if is_same_file(written, path) => {
-                self.parts = vec![Part::new(Some(1), content, at, true)];
+                *self = Self { parts: vec![Part::new(Some(1), content, at, true)], has_end: true };
             }
             Effect::Edit(changes) => {
                 for change in changes.iter().filter(|change| is_same_file(change.path, path)) {
                     match change.texts {
                         Some((old, new)) => self.replace(old, new, at),
-                        None => self.parts.clear(),
+                        None => *self = Self::default(),
                     }
                 }
             }
@@ -105,6 +116,7 @@ impl FileText {
             // A part that holds some of the old text, but not all, is out of date.
             let telling_line = old.lines().map(str::trim).max_by_key(|line| line.len()).unwrap_or_default();
             self.parts.retain(|part| !part.text.contains(telling_line));
+            self.has_end = false;
             self.parts.extend((!new.trim().is_empty()).then_some(written));
             return;
         };

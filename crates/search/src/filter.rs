@@ -32,6 +32,11 @@ impl Filter {
             && self.admits_time(time_secs(entry))
     }
 
+    /// Whether the condition on files holds for `file`.
+    pub fn admits_file(&self, file: FileKey) -> bool {
+        self.files.as_ref().is_none_or(|files| files.contains(&file))
+    }
+
     pub(crate) fn admits_role(&self, role: &str) -> bool {
         self.roles.is_empty() || self.roles.iter().any(|each| each == role)
     }

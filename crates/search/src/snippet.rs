@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Query;
 use crate::analysis::{Analyzer, Words, escape_bytes};
 use crate::window::{Sighting, densest};
+use crate::{Hit, Query};
 
 const CLIP_MARK: char = '…';
 /// A clip moves this far to fall between words.
@@ -37,9 +37,10 @@ impl Query {
         Some(Snippet::around(text, focus, &marks, chars))
     }
 
-    /// About `chars` characters of `text` from the byte `start`, with any of the query's words marked.
-    pub fn snippet_from(&self, text: &str, start: usize, chars: usize) -> Snippet {
-        Snippet::from(text, text.floor_char_boundary(start), &self.sight(text).1, chars)
+    /// Likewise for the `text` of `hit`. If that was found by its meaning, the snippet starts at its passage.
+    pub fn snippet_of(&self, hit: &Hit, text: &str, chars: usize) -> Option<Snippet> {
+        let Some(passage) = &hit.passage else { return self.snippet(text, chars) };
+        Some(Snippet::from(text, text.floor_char_boundary(passage.start), &self.sight(text).1, chars))
     }
 
     fn sight(&self, text: &str) -> (Vec<Sighting>, Vec<Range<usize>>) {

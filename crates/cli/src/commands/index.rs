@@ -1,24 +1,129 @@
 //! `pifold index`
 
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use pifold_daemon::intake::{self, Advance, Report};
 use pifold_daemon::protocol::Request;
-use pifold_daemon::{Client, Config, intake};
+use pifold_daemon::{Client, Config, semantic};
+use serde::Deserialize;
 
 use super::Outcome;
+use crate::terminal::{self, counted};
+
+const WARNING_LIMIT: usize = 10;
+
+const EXAMPLES: &str = "\
+The daemon does this by itself for the folders that it watches, so this is for waiting until it has, or for
+sessions that are kept elsewhere.
+
+Examples:
+  pifold index
+  pifold index ~/old-laptop/sessions
+  pifold index --semantic";
 
 /// Take in session files, and return when they can be searched
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Files and folders [default: Pi's own]
+    /// Files and folders [default: Pi's own, and the `roots` setting]
     paths: Vec<PathBuf>,
+    /// Also wait until they can be searched by meaning
+    #[arg(long)]
+    semantic: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
-        let paths = self.paths.iter().map(|path| path.canonicalize()).collect::<Result<_, _>>()?;
-        Client::connect(config)?.ask::<usize>(&Request::Intake(intake::Request::Index(paths)))?;
+        let (mut paths, mut errors) = (Vec::new(), Vec::new());
+        for path in &self.paths {
+            match usable(path) {
+                Ok(real) => paths.push(real),
+                Err(cause) => errors.push(format!("{}: {cause}", path.display())),
+            }
+        }
+        let is_default = self.paths.is_empty();
+        // The daemon may have been started without this variable.
+        paths.extend(config.session_dir.clone().filter(|_| is_default));
+        let client = Client::connect(config)?;
+        let mut report = index(&client, intake::Request { paths, is_default })?;
+        report.errors.append(&mut errors);
+        self.print(&report)?;
+        if self.semantic {
+            embed(&client, config)?;
+        }
+        if let Some((last, others)) = report.errors.split_last() {
+            others.iter().for_each(terminal::notice);
+            bail!("{last}");
+        }
         Ok(Outcome::Success)
     }
+
+    fn print(&self, report: &Report) -> Result<()> {
+        report.warnings.iter().take(WARNING_LIMIT).for_each(terminal::notice);
+        if report.warnings.len() > WARNING_LIMIT {
+            terminal::notice("there are more such lines; --json lists them");
+        }
+        if self.json {
+            return Ok(terminal::json(report)?);
+        }
+        let mut out = terminal::out();
+        writeln!(
+            out,
+            "{} ({}) can be searched.",
+            counted(report.sessions, "session"),
+            terminal::size(report.bytes)
+        )?;
+        if report.skipped > 0 {
+            writeln!(out, "Skipped {}: unreadable, or not of Pi's.", counted(report.skipped, "file"))?;
+        }
+        if report.excluded > 0 {
+            writeln!(out, "Left out {}: excluded, or forgotten.", counted(report.excluded, "session"))?;
+        }
+        Ok(())
+    }
+}
+
+/// The real path of a file or of a folder that can be listed.
+fn usable(path: &std::path::Path) -> Result<PathBuf> {
+    let real = path.canonicalize()?;
+    if real.is_dir() {
+        real.read_dir()?;
+    } else if !real.is_file() {
+        bail!("is not a regular file");
+    }
+    Ok(real)
+}
+
+fn index(client: &Client, request: intake::Request) -> Result<Report> {
+    let style = ProgressStyle::with_template(
+        "Indexing {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left",
+    )?;
+    let bar = ProgressBar::new(0).with_style(style);
+    let report = client.ask_with_progress(&Request::Intake(request), &mut |news| {
+        let Ok(Advance { left_bytes }) = Advance::deserialize(news) else { return };
+        let total = bar.length().unwrap_or(0).max(left_bytes);
+        bar.set_length(total);
+        bar.set_position(bar.position().max(total - left_bytes));
+    });
+    bar.finish_and_clear();
+    Ok(report?)
+}
+
+fn embed(client: &Client, config: &Config) -> Result<()> {
+    let spinner = ProgressBar::new_spinner();
+    let request = Request::Semantic(semantic::Request::Complete { may_download: !config.is_offline });
+    let status = client.ask_with_progress::<semantic::Status>(&request, &mut |news| {
+        let Ok(status) = semantic::Status::deserialize(news) else { return };
+        spinner.set_message(format!("Search by meaning: {}", terminal::inert(&status.to_string())));
+        spinner.tick();
+    });
+    spinner.finish_and_clear();
+    terminal::notice(format_args!("search by meaning: {}", status?));
+    Ok(())
 }

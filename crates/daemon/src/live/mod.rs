@@ -12,6 +12,7 @@ use pifold_session::{EntryId, Session, SessionId};
 use self::follow::Follower;
 use crate::Error;
 use crate::protocol::{Caller, Feed};
+use crate::recall::SessionIndex;
 
 /// Past either limit, the sessions that were used longest ago are dropped, and read again when needed.
 const SESSION_LIMIT: usize = 32;
@@ -31,6 +32,7 @@ enum Key {
 pub(crate) struct Live {
     pub session: Session,
     pub fold: Fold,
+    pub index: SessionIndex,
     /// [`Session::reshapes`] when `fold` was begun.
     reshapes: u64,
     follower: Follower,
@@ -111,7 +113,9 @@ impl Live {
         let folded = self.fold.history().branch().leaf().filter(|_| self.reshapes == self.session.reshapes());
         match folded.and_then(|folded| self.session.path_between(folded, leaf)) {
             Some(new) => new.into_iter().for_each(|entry| self.fold.push(entry)),
-            None => (self.fold, self.reshapes) = (Fold::of(&self.session.branch(leaf)), self.session.reshapes()),
+            None => {
+                (self.fold, self.reshapes) = (Fold::of(&self.session.branch(leaf)), self.session.reshapes())
+            }
         }
         Ok(())
     }

@@ -1,54 +1,49 @@
-//! Finding entries in all sessions.
+//! The keyword index of every session: keeping it up with the store, and finding entries in it.
 
-use std::fmt;
+mod batch;
+mod bookmark;
+mod check;
+mod edits;
+mod find;
+mod found;
+mod indexer;
+mod lag;
+mod place;
+mod project;
+mod scan;
+mod state;
+mod writer;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
+pub use self::check::check;
+pub(crate) use self::edits::ForeignEdits;
+pub use self::find::Find;
+pub use self::found::{Findings, Found, Located};
+pub(crate) use self::indexer::run;
+pub use self::lag::Status;
+pub(crate) use self::lag::{await_files, await_small_lag, status, work_left_bytes};
+pub(crate) use self::place::Place;
+pub(crate) use self::project::Projects;
+pub(crate) use self::scan::scan;
+pub(crate) use self::state::{Published, State, Urgency, healing, published, purge, rebuild};
+use crate::Error;
 use crate::daemon::{Daemon, Progress};
-use crate::{Config, Error};
 
 /// What to find.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Request {
+    /// The entries that match. The answer is a [`Findings`].
+    Find(Find),
     /// The entry whose content hash starts with these digits. The answer is a [`Located`].
     Locate(String),
 }
 
-/// An entry, and where it is.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Located {
-    /// Its session's file.
-    pub path: String,
-    /// Its line there, from 1.
-    pub line: u64,
-    /// The text of that line.
-    pub text: String,
-}
-
-/// The state of the keyword index.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Status {}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("none")
-    }
-}
-
-pub(crate) struct State;
-
-impl State {
-    pub fn new(_config: &Config) -> Self {
-        Self
-    }
-}
-
-pub(crate) fn status(_daemon: &Daemon) -> Status {
-    Status {}
-}
-
-pub(crate) fn answer(_daemon: &Daemon, _request: Request, _: Progress) -> Result<Value, Error> {
-    Err(Error::refused("there is no index"))
+pub(crate) fn answer(daemon: &Daemon, request: Request, progress: Progress) -> Result<Value, Error> {
+    healing(daemon, || match &request {
+        Request::Find(find) => Ok(json!(find.run(daemon, progress)?)),
+        Request::Locate(digits) => Ok(json!(Located::of(daemon, &digits.parse().map_err(Error::Refused)?)?)),
+    })
 }

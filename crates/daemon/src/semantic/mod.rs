@@ -15,6 +15,11 @@ use crate::{Config, Error};
 pub enum Request {
     /// The settings have changed: look at them again. The answer is null.
     Reconsider,
+    /// Wait until everything can be found by meaning. The answer is a [`Status`].
+    Complete {
+        /// Whether the model may be fetched.
+        may_download: bool,
+    },
 }
 
 /// The state of the search by meaning.
@@ -40,6 +45,17 @@ impl State {
 
 /// The thread's work, until the daemon stops.
 pub(crate) fn run(_daemon: &Daemon) {}
+
+pub(crate) fn meaning_of(_daemon: &Daemon, _text: &str) -> Option<pifold_search::meaning::Meaning> {
+    None
+}
+
+pub(crate) fn caveat(
+    _daemon: &Daemon,
+    _files: Option<&foldhash::HashSet<pifold_search::FileKey>>,
+) -> Option<String> {
+    None
+}
 
 pub(crate) fn session_opened(_daemon: &Daemon, _open: &Open) {}
 

@@ -33,7 +33,7 @@ impl Settings {
     }
 }
 
-fn fields_in(path: &Path) -> Result<Map<String, Value>, String> {
+pub(crate) fn fields_in(path: &Path) -> Result<Map<String, Value>, String> {
     let fields = parse_to_serde_value::<Option<_>>(&text_of(path)?, &ParseOptions::default());
     Ok(fields.map_err(|flaw| format!("not a JSON object: {flaw}"))?.unwrap_or_default())
 }

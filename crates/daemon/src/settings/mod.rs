@@ -9,7 +9,7 @@ use pifold_session::Tokens;
 use serde::{Deserialize, Serialize};
 
 pub use self::advisors::Scorer;
-pub(crate) use self::file::SettingsFile;
+pub(crate) use self::file::{SettingsFile, fields_in};
 
 /// The settings. Where one is `None`, the fold's default for the model's window applies.
 #[derive(Clone, Debug, PartialEq, Serialize)]

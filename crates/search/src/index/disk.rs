@@ -69,7 +69,7 @@ impl DiskIndex {
         self.writer()?.delete_term(Term::from_field_bytes(FIELDS.provisional, &file.0));
         let mut fields = TantivyDocument::new();
         fields.add_bytes(FIELDS.file, &file.0);
-        fields.add_bytes(FIELDS.record, progress);
+        fields.add_bytes(FIELDS.record, &[&file.0, progress].concat());
         for mut document in unfinished.into_iter().chain([Document { fields, text_bytes: 0 }]) {
             document.fields.add_bytes(FIELDS.provisional, &file.0);
             self.add(document)?;

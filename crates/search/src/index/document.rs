@@ -18,6 +18,10 @@ pub struct Origin {
     pub file: FileKey,
     /// The line of it, from 1.
     pub line: u64,
+    /// How many bytes of the file come before that line.
+    pub offset: u64,
+    /// How many it has.
+    pub length: u64,
     /// The hash of that line's bytes, by which the log has them.
     pub line_hash: [u8; 32],
 }
@@ -88,7 +92,8 @@ pub struct Document {
 }
 
 impl Document {
-    /// The documents for `entry`, if it has searchable text. `message` is its content, or an edit of that.
+    /// The documents for `entry`: at least one, so that its hash leads to it. `message` is its content, or an
+    /// edit of that.
     pub fn of(entry: &Entry, message: &Message, origin: Origin) -> Vec<Self> {
         let said = text::said(message);
         let texts = [(Kind::of(message, &said), said), (Kind::Thinking, text::thought(message))];
@@ -109,7 +114,8 @@ impl Document {
             Self { fields, text_bytes: text.len() }
         };
         let has_text = texts.iter().filter(|(_, text)| !text.trim().is_empty());
-        has_text.map(|(kind, text)| document(*kind, text)).collect()
+        let documents: Vec<_> = has_text.map(|(kind, text)| document(*kind, text)).collect();
+        if documents.is_empty() { vec![document(texts[0].0, "")] } else { documents }
     }
 
     pub(super) fn decode(record: &[u8]) -> Option<(ContentHash, Origin)> {

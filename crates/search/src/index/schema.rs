@@ -53,7 +53,7 @@ impl Fields {
 }
 
 pub(super) fn tokenizers() -> TokenizerManager {
-    let tokenizers = TokenizerManager::new();
+    let tokenizers = TokenizerManager::default();
     tokenizers.register(TOKENIZER, CodeTokenizer::default());
     tokenizers
 }

@@ -1,6 +1,6 @@
 //! An index as it stood at one moment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use pifold_session::{ContentHash, HashPrefix};
@@ -82,15 +82,17 @@ impl Snapshot {
         Ok(files)
     }
 
-    /// The progress that was last recorded for `file`.
-    pub fn progress(&self, file: FileKey) -> Result<Option<Vec<u8>>, Error> {
+    /// The progress that was last recorded for each file.
+    pub fn progress(&self) -> Result<BTreeMap<FileKey, Vec<u8>>, Error> {
+        let mut progress = BTreeMap::new();
         for segment in &self.segments {
-            let docs = segment.docs(FIELDS.provisional, &file.0, &file.0)?;
-            if let Some(doc) = docs.into_iter().find(|&doc| segment.kind(doc).is_none()) {
-                return segment.record(doc).map(Some);
+            for doc in segment.docs(FIELDS.provisional, &[0; 16], &[u8::MAX; 16])? {
+                let record = segment.kind(doc).is_none().then(|| segment.record(doc)).transpose()?;
+                let split = record.as_deref().and_then(<[u8]>::split_first_chunk);
+                progress.extend(split.map(|(file, rest)| (FileKey(*file), rest.to_vec())));
             }
         }
-        Ok(None)
+        Ok(progress)
     }
 
     /// The hash and the origin of each document of `file`, in order.

@@ -32,8 +32,7 @@ fn documents_and_progress_last_together_or_not_at_all() {
 
     let index = DiskIndex::open(folder.path()).unwrap();
     assert_eq!((count(&index, "first"), count(&index, "second")), (1, 0));
-    assert_eq!(index.snapshot().progress(ONE).unwrap().unwrap(), b"first");
-    assert_eq!(index.snapshot().progress(OTHER).unwrap(), None);
+    assert_eq!(Vec::from_iter(index.snapshot().progress().unwrap()), [(ONE, b"first".to_vec())]);
 }
 
 #[test]

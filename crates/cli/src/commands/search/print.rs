@@ -1,0 +1,50 @@
+//! Hits, for a person to read.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+use pifold_daemon::Config;
+use pifold_daemon::search::Found;
+
+use crate::terminal::{self, DIM, HEADING, POINTER, one_line};
+
+const MATCH: Style = AnsiColor::Red.on_default().bold();
+
+pub fn hits(config: &Config, hits: &[Found]) -> io::Result<()> {
+    let mut text = String::new();
+    for hit in hits {
+        let project = Path::new(&hit.project).file_name().unwrap_or_default().to_string_lossy();
+        let (project, time) = (one_line(&project, 40), terminal::local_time(&hit.time));
+        let who = one_line(&format!("{} {}", hit.role, hit.tool.as_deref().unwrap_or_default()), 40);
+        text +=
+            &format!("{POINTER}{}{POINTER:#}  {HEADING}{project}{HEADING:#}  {time}  {who}\n", hit.pointer);
+        text += &format!("  {}\n  {DIM}{}{DIM:#}\n\n", highlighted(hit), way_back(config, hit));
+    }
+    terminal::out().write_all(text.strip_suffix('\n').unwrap_or_default().as_bytes())
+}
+
+/// A snippet has no control character.
+fn highlighted(Found { snippet, marks, .. }: &Found) -> String {
+    let (mut text, mut copied) = (String::new(), 0);
+    for &[start, end] in marks {
+        text += &format!("{}{MATCH}{}{MATCH:#}", &snippet[copied..start], &snippet[start..end]);
+        copied = end;
+    }
+    text + &snippet[copied..]
+}
+
+/// The command that gets the session back.
+fn way_back(config: &Config, hit: &Found) -> String {
+    let below_home = config.home.as_ref().and_then(|home| Path::new(&hit.path).strip_prefix(home).ok());
+    let path =
+        below_home.map_or_else(|| quoted(&hit.path), |rest| format!("~/{}", quoted(&rest.to_string_lossy())));
+    if hit.deleted { format!("deleted; pifold export {path}") } else { format!("pi --session {path}") }
+}
+
+/// As one word of a shell's.
+fn quoted(text: &str) -> String {
+    let is_plain = text.chars().all(|sign| sign.is_alphanumeric() || "/._-+,:@".contains(sign));
+    let inert = terminal::inert(text).replace('\n', "␊");
+    if is_plain { inert } else { format!("'{}'", inert.replace('\'', r"'\''")) }
+}
