@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 /// Pi holds back this much of the window from a reply, and a reply needs about 1,000 tokens more.
 const REPLY_MARGIN: Tokens = Tokens(4096 + 1024);
+/// However large the window, the default is to cut at this size.
+const LATEST_CUT: Tokens = Tokens(150_000);
 
 /// The settings and the model's limits, resolved to whole numbers. Every decision records them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,30 +64,31 @@ impl Params {
     pub const PI_RESERVE: Tokens = Tokens(16_384);
     /// The window that is assumed where no model is known.
     pub const USUAL_WINDOW: Tokens = Tokens(131_072);
-    /// The share of the room, in percent, at which to cut.
-    pub const CUT_AT_PERCENT: u64 = 100;
-    /// The size at which to cut, however large the window.
-    pub const CUT_AT_TOKENS: Tokens = Tokens(56_000);
 
     /// The defaults for a model with this window, of which Pi reserves `reserve` for the reply.
     pub fn new(window: Tokens, reserve: Tokens) -> Self {
-        Self::cutting_at(window, reserve, Self::CUT_AT_PERCENT, Self::CUT_AT_TOKENS)
+        Self::cutting_at(window, reserve, None, None)
     }
 
-    /// The defaults for cutting at `percent` of the room or at `cap`, whichever is less.
-    pub fn cutting_at(window: Tokens, reserve: Tokens, percent: u64, cap: Tokens) -> Self {
+    /// The defaults for cutting at `percent` of the room or at `cap`, whichever is less. With neither, a small
+    /// room is used whole, and of a large one ever less.
+    pub fn cutting_at(window: Tokens, reserve: Tokens, percent: Option<u64>, cap: Option<Tokens>) -> Self {
         let room = (window - reserve).max(window / 2);
-        let cut_at = room.percent(percent).min(cap);
+        let usual = (Tokens(10_000) + room.percent(40)).min(LATEST_CUT);
+        let chosen = percent.map(|percent| room.percent(percent)).into_iter().chain(cap).min();
+        let cut_at = chosen.unwrap_or(usual).min(room);
+        // A later cut needs no longer a summary.
+        let scale = cut_at.min(usual);
         Self {
             window,
             room,
-            summary_tokens: (cut_at.percent(20) + Tokens(3000)).min(cut_at.percent(40)),
-            keep_tokens: cut_at.percent(10),
+            summary_tokens: (Tokens(3700) + scale.percent(20)).min(scale.percent(45)),
+            keep_tokens: (scale - Tokens(8000)).percent(12).max(scale.percent(5)),
             auto_cut: true,
             cut_at_tokens: cut_at,
             prune: true,
             can_recall: true,
-            prune_at_tokens: cut_at.percent(50),
+            prune_at_tokens: scale.percent(50),
             prune_min_chars: 1500,
             protect_tokens: Tokens(12_000).min(room.percent(30)),
             prune_after_turns: 5,

@@ -9,9 +9,7 @@ use crate::protocol::{Caller, Cost};
 impl Settings {
     /// The parameters for a model with this window, of which Pi reserves `reserve` for the reply.
     pub fn params(&self, window: Tokens, reserve: Tokens) -> Params {
-        let percent = self.cut_at.map_or(Params::CUT_AT_PERCENT, |share| share.0);
-        let cap = self.cut_at_tokens.unwrap_or(Params::CUT_AT_TOKENS);
-        let tuned = Params::cutting_at(window, reserve, percent, cap);
+        let tuned = Params::cutting_at(window, reserve, self.cut_at.map(|share| share.0), self.cut_at_tokens);
         Params {
             summary_tokens: self.summary_tokens.unwrap_or(tuned.summary_tokens),
             keep_tokens: self.keep_tokens.unwrap_or(tuned.keep_tokens),

@@ -10,9 +10,9 @@ use crate::act::{Act, Effect};
 /// Files that tell the agent how to behave.
 const GUIDES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "SKILL.md"];
 /// A file counts as being edited for so many entries after its last change.
-const WORKING_SET_ENTRIES: usize = 120;
-/// A file that was read may be about to be edited for so many entries.
-const UNUSED_READ_ENTRIES: usize = 40;
+const WORKING_SET_ENTRIES: usize = 250;
+/// While the agent edits files, one that it has read may be next for so many entries.
+const UNUSED_READ_ENTRIES: usize = 20;
 /// A result this long that still matters can shrink to its head and its tail.
 const LONG: Tokens = Tokens(3000);
 
@@ -108,8 +108,9 @@ pub fn is_spared(now: Situation, act: &Act) -> bool {
 /// Whether `act` shows the text of a file that the agent is editing, or may be about to.
 fn is_in_working_set(now: Situation, act: &Act) -> bool {
     let Effect::Read { paths, .. } = &act.effect else { return false };
+    let working = &now.sections.working;
     let age = |at: Position| now.history.end().index() - at.index();
     let is_being_edited =
-        |path: &&str| now.sections.working.last_change(path).is_some_and(|at| age(at) <= WORKING_SET_ENTRIES);
-    age(act.result_at) <= UNUSED_READ_ENTRIES || paths.iter().any(is_being_edited)
+        |path: &&str| working.last_change(path).is_some_and(|at| age(at) <= WORKING_SET_ENTRIES);
+    (working.has_changes() && age(act.result_at) <= UNUSED_READ_ENTRIES) || paths.iter().any(is_being_edited)
 }

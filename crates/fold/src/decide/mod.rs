@@ -17,7 +17,7 @@ use crate::summary::Sections;
 use crate::{Command, History, Ledger, Params, Replacement, Trigger, Why};
 
 /// A cut redraws the chat, so the end of a run takes one that is this near, in percent.
-const NEAR_AT_RUN_END: u64 = 92;
+const NEAR_AT_RUN_END: u64 = 95;
 /// A prune stands in for a cut if it brings the context down to this much of the limit, in percent.
 const WELL_UNDER: u64 = 85;
 

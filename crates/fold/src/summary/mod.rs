@@ -32,8 +32,6 @@ const NO_RECALL: &str =
 
 /// Fewer new entries than this are taken in faster than another thread wakes up.
 const PARALLEL_FROM_ENTRIES: usize = 512;
-/// Working files get most of the budget beyond this, and nothing of a smaller one.
-const WORKING_FILES_FROM: Tokens = Tokens(4000);
 
 /// The state of every section, after the first `stepped` entries with content.
 #[derive(Clone, Debug, Default)]
@@ -103,7 +101,7 @@ impl Sections {
         let commits = layout.place(&self.commits, percent(4), 0);
         let tracked = layout.place(&self.tracked, percent(4), 0);
         let actions = layout.place(&self.actions, percent(3), 0);
-        let working = layout.place(&self.working, (budget - WORKING_FILES_FROM).width() * 3 / 4, 0);
+        let working = layout.place(&self.working, working::share(budget, params), 0);
         let (dialogue, names) = layout.place_last_two(&self.dialogue, &self.names);
 
         let pages =
