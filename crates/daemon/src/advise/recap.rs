@@ -36,7 +36,8 @@ pub struct Question {
 
 pub fn question(history: &History, model: &str, mut results: Vec<Position>) -> Question {
     results.truncate(RESULTS_AT_ONCE);
-    let list = |show: &dyn Fn(Position) -> String| Vec::from_iter(results.iter().copied().map(show)).join("\n");
+    let list =
+        |show: &dyn Fn(Position) -> String| Vec::from_iter(results.iter().copied().map(show)).join("\n");
     let prompt = if model == "session" {
         format!("{TASK}\n\nThe results, from the last turn:\n{}", list(&|at| excerpt::call(history, at)))
     } else {

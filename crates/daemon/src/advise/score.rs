@@ -26,13 +26,15 @@ pub struct Question {
 
 pub fn question(history: &History, scorer: &Scorer, mut results: Vec<Position>) -> Question {
     results.truncate(RESULTS_AT_ONCE);
-    let ask = |at| format!("Must the agent still have tool result {at} word for word to finish its current task?");
+    let ask =
+        |at| format!("Must the agent still have tool result {at} word for word to finish its current task?");
     let instructions: Vec<String> = results.iter().map(ask).collect();
     let (mut dialogue_width, mut result_width) = (DIALOGUE.width(), RESULT_WIDTH);
     loop {
         let dialogue = excerpt::dialogue(history, dialogue_width);
         let shown = Vec::from_iter(results.iter().map(|&at| excerpt::result(history, at, result_width)));
-        let state = format!("A coding agent's conversation:\n{dialogue}\n\nIts tool results:\n{}", shown.join("\n"));
+        let state =
+            format!("A coding agent's conversation:\n{dialogue}\n\nIts tool results:\n{}", shown.join("\n"));
         // A character may take many bytes in JSON, so the size is measured and not reckoned.
         if json!([state, instructions]).to_string().len() + ENVELOPE_BYTES <= REQUEST_LIMIT_BYTES {
             return Question { scorer: scorer.clone(), results, state, instructions };
@@ -49,6 +51,7 @@ pub fn read(results: &[Position], scores: &[f64]) -> Vec<Advice> {
     if scores.len() != results.len() || !scores.iter().all(|score| (0.0..=1.0).contains(score)) {
         return Vec::new();
     }
-    let advice = |(&position, score): (_, &f64)| Advice::Score { position, keep_permille: (score * 1000.0) as u64 };
+    let advice =
+        |(&position, score): (_, &f64)| Advice::Score { position, keep_permille: (score * 1000.0) as u64 };
     results.iter().zip(scores).map(advice).collect()
 }

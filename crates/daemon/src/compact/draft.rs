@@ -22,11 +22,16 @@ impl Draft {
                     Block::Text(text) => Some(json!({ "type": "text", "text": text })),
                     _ => None,
                 });
-                Self::ContextEdit { target_id: target, replacement: json!({ "content": Vec::from_iter(texts) }) }
+                Self::ContextEdit {
+                    target_id: target,
+                    replacement: json!({ "content": Vec::from_iter(texts) }),
+                }
             }
-            Body::Compaction(cut) => {
-                Self::Compaction { summary: cut.summary, first_kept_entry_id: cut.first_kept, details: cut.details }
-            }
+            Body::Compaction(cut) => Self::Compaction {
+                summary: cut.summary,
+                first_kept_entry_id: cut.first_kept,
+                details: cut.details,
+            },
             _ => return None,
         })
     }

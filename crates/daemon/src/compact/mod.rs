@@ -145,7 +145,11 @@ fn answer(
             Action::Write(all) => (&all[..], all.iter().flat_map(entries).collect(), Vec::new()),
             Action::Show(new) => {
                 let notes = new.iter().map(|decision| Note::Pending(decision.clone()).to_body());
-                (new.as_slice(), notes.collect(), history.pending().iter().chain(new).flat_map(entries).collect())
+                (
+                    new.as_slice(),
+                    notes.collect(),
+                    history.pending().iter().chain(new).flat_map(entries).collect(),
+                )
             }
             Action::LeaveToPi => (&[][..], Vec::new(), Vec::new()),
         };
@@ -177,7 +181,8 @@ pub(crate) fn leave(daemon: &Daemon, Leave { caller, onto, focus }: &Leave) -> R
     }
     let params = Params { focus: focus.clone(), ..settings.params_for(caller) };
     daemon.live.with(caller, |Live { session, fold, .. }| {
-        let onto = onto.as_ref().and_then(|id| session.get(id)).map(|leaf| session.branch(leaf)).unwrap_or_default();
+        let onto =
+            onto.as_ref().and_then(|id| session.get(id)).map(|leaf| session.branch(leaf)).unwrap_or_default();
         let left = fold.history().branch().slots().iter().filter(|slot| onto.slot(&slot.entry.id).is_none());
         // An empty summary has Pi write no entry, and call no model.
         Some(match left.map(|slot| slot.entry.clone()).collect::<Fold>().leave(&params) {

@@ -12,7 +12,8 @@ const TIMEOUT_LIMIT_SECS: f64 = 600.0;
 /// HTTPS, or HTTP on loopback. It has no place for a user, a password or a query, where a key could hide.
 static SAFE_URL: LazyLock<Regex> = LazyLock::new(|| {
     let loopback = r"localhost|127(\.\d{1,3}){3}|\[::1\]";
-    let pattern = format!(r"(?i-u)^(https://([\w.-]+|\[[\da-f:.]+\])|http://({loopback}))(:\d+)?(/[\w./~%:@+-]*)?$");
+    let pattern =
+        format!(r"(?i-u)^(https://([\w.-]+|\[[\da-f:.]+\])|http://({loopback}))(:\d+)?(/[\w./~%:@+-]*)?$");
     Regex::new(&pattern).expect("the pattern is valid")
 });
 

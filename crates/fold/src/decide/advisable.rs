@@ -17,12 +17,15 @@ const SCORE_AFTER_TURNS: usize = 2;
 /// The results that the last reply was the first to see.
 pub(crate) fn to_recap(history: &History, sections: &Sections, params: &Params) -> Vec<Position> {
     let now = Situation::new(history, sections, params);
-    let before_reply = tail::replies(history).next().into_iter().flat_map(|reply| now.ledger.start.until(reply));
+    let before_reply =
+        tail::replies(history).next().into_iter().flat_map(|reply| now.ledger.start.until(reply));
     let is_result = |&at: &Position| history.visible(at).is_none_or(|message| message.result().is_some());
     let mut batch: Vec<_> = before_reply.rev().take_while(is_result).collect();
     batch.reverse();
     let has_none = |at| history.control().advised(at).is_none_or(|advised| advised.recap.is_none());
-    batch.retain(|&at| has_none(at) && prunable(now, at).is_some_and(|act| act.output.len() >= RECAP_FROM_CHARS));
+    batch.retain(|&at| {
+        has_none(at) && prunable(now, at).is_some_and(|act| act.output.len() >= RECAP_FROM_CHARS)
+    });
     batch
 }
 

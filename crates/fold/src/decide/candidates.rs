@@ -42,7 +42,8 @@ pub fn candidates(now: Situation) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     for position in now.ledger.start.until(history.end()).rev() {
         let Some(act) = history.acts(position).pop() else { continue };
-        if position < protected_from && params.can_recall && !is_short(now, position) && !is_spared(now, &act) {
+        if position < protected_from && params.can_recall && !is_short(now, position) && !is_spared(now, &act)
+        {
             candidates.extend(standing(now, &act, &later).map(|standing| Candidate { position, standing }));
         }
         if !history.is_pruned(position) {

@@ -97,8 +97,13 @@ impl Cut {
     fn plan(self, now: Situation, rule: &str, limit: Tokens) -> Option<Plan> {
         let Self { kept_from, budget, clips } = self;
         let replaced = replaced(now, kept_from);
-        let summary =
-            now.sections.render(now.history, now.params, kept_from, budget.min(replaced), Pointers::ByPosition);
+        let summary = now.sections.render(
+            now.history,
+            now.params,
+            kept_from,
+            budget.min(replaced),
+            Pointers::ByPosition,
+        );
         let added = Tokens::of(&summary) + SUMMARY_WRAPPER;
         let why = now.why(rule, now.ledger.estimate() + added - replaced - now.saving(&clips), limit);
         let summary = Some(summary).filter(|summary| !summary.is_empty())?;

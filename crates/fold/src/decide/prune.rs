@@ -18,7 +18,8 @@ pub fn if_it_pays(now: Situation) -> Option<Plan> {
     }
     let mut candidates = candidates(now);
     if ledger.size() < prune_at {
-        candidates.retain(|candidate| matches!(candidate.standing, Standing::Superseded | Standing::Unneeded));
+        candidates
+            .retain(|candidate| matches!(candidate.standing, Standing::Superseded | Standing::Unneeded));
     }
 
     let gain = |saved: Tokens, rewritten: Tokens| {
@@ -52,7 +53,8 @@ fn plan(now: Situation, batch: &[Candidate], rule: &str) -> Option<Plan> {
     let edits: Vec<Replacement> = batch.iter().filter_map(recap).collect();
     let saved = now.saving(&edits);
     let mut why = now.why(rule, now.ledger.estimate() - saved, now.params.prune_at_tokens);
-    why.rewritten = now.history.tokens_between(edits.first()?.position, tail::fresh_start(now.history)) - saved;
+    why.rewritten =
+        now.history.tokens_between(edits.first()?.position, tail::fresh_start(now.history)) - saved;
     Some(Plan { edits, why, ..Plan::default() })
 }
 

@@ -27,13 +27,17 @@ pub fn recap(now: Situation, &Candidate { position, standing }: &Candidate) -> O
     let size = now.history.tokens(position);
     let advised = now.history.control().advised(position).and_then(|advised| advised.recap.as_deref());
     if standing == Standing::Needed
-        || (standing == Standing::Old && advised.is_none() && is_long(now, position) && still_matters(now, &act))
+        || (standing == Standing::Old
+            && advised.is_none()
+            && is_long(now, position)
+            && still_matters(now, &act))
     {
         return clip(now, position, size.percent(PERCENT_AS_HEAD_AND_TAIL));
     }
     let outcome = if standing == Standing::Superseded { "superseded" } else { act.outcome() };
     let call = act.describe(CALL_WIDTH);
-    let mut recap = format!("[pruned: {call} ({outcome}). Do not rerun it to see this: {RECALL_TOOL} {position}]");
+    let mut recap =
+        format!("[pruned: {call} ({outcome}). Do not rerun it to see this: {RECALL_TOOL} {position}]");
     let mut room = size.percent(PERCENT_OF_ORIGINAL).width();
     if let Some(advised) = advised {
         recap = format!("{recap}\n{advised}");
@@ -71,7 +75,8 @@ fn still_matters(now: Situation, act: &Act) -> bool {
 
 /// Adds the first lines that report trouble, and the last line, until `recap` is `room` wide.
 fn add_lines(act: &Act, recap: &mut String, room: usize) {
-    let mut lines: Vec<_> = trouble::lines(&act.output).take(2).chain(trouble::last_line(&act.output)).collect();
+    let mut lines: Vec<_> =
+        trouble::lines(&act.output).take(2).chain(trouble::last_line(&act.output)).collect();
     lines.dedup();
     for line in lines.into_iter().map(|line| quote::line(line, LINE_WIDTH)) {
         if width(recap) + width(&line) <= room {

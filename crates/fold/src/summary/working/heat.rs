@@ -28,7 +28,8 @@ pub fn of_lines(history: &History, file: &File, text: &FileText) -> Vec<Vec<u64>
         UNIT * if is_change { 2 } else { 1 } / (HALF_LIFE_ENTRIES + age)
     };
     let lines: usize = text.parts.iter().map(|part| part.touches.len()).sum();
-    let whole: u64 = file.uses.iter().rev().take(USES_COUNTED).map(|each| heat(each.at, each.is_change)).sum();
+    let whole: u64 =
+        file.uses.iter().rev().take(USES_COUNTED).map(|each| heat(each.at, each.is_change)).sum();
     let shared = whole / (FEWEST_LINES + lines as u64);
 
     let echo = |(at, removed)| {

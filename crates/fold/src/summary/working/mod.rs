@@ -57,7 +57,8 @@ impl Section for Working {
     }
 
     fn render(&self, view: &View, page: &mut Page) {
-        let texts: Vec<(&File, FileText)> = self.newest_first().map(|file| (file, file.text(view.history))).collect();
+        let texts: Vec<(&File, FileText)> =
+            self.newest_first().map(|file| (file, file.text(view.history))).collect();
         let (mut stretches, mut chunks) = (Vec::new(), Vec::new());
         for (file, text) in &texts {
             for (part, heat) in text.parts.iter().zip(heat::of_lines(view.history, file, text)) {
@@ -69,14 +70,20 @@ impl Section for Working {
         let chosen = choose(view, &stretches, chunks, page.room());
 
         let mut previous_path = "";
-        for run in chosen.chunk_by(|one, next| one.stretch == next.stretch && one.lines.end == next.lines.start) {
+        for run in
+            chosen.chunk_by(|one, next| one.stretch == next.stretch && one.lines.end == next.lines.start)
+        {
             let Stretch { file, part, lines } = &stretches[run[0].stretch];
             let range = run[0].lines.start..run[run.len() - 1].lines.end;
             let numbers = |first: usize| format!(", lines {}-{}", first + range.start, first + range.end - 1);
             let place = part.first_line.map(numbers).unwrap_or_default();
             let header = match file.path == previous_path {
                 true => format!("same file{place}"),
-                false => format!("file {}{place}, as of {}", quote::line(&file.path, 200), view.pointer(file.last_use())),
+                false => format!(
+                    "file {}{place}, as of {}",
+                    quote::line(&file.path, 200),
+                    view.pointer(file.last_use())
+                ),
             };
             let text = quote::block(&format!("\n{}", lines[range].join("\n")));
             if !text.is_empty() && page.add(&format!("{header}:{text}")) {
@@ -106,7 +113,8 @@ fn choose(view: &View, stretches: &[Stretch], mut chunks: Vec<Chunk>, mut room: 
         let headers_saved = ends.iter().filter(|end| edges.contains(*end)).count();
         let name = if named.contains(&file.path) { 0 } else { width(&file.path) + AS_OF_WIDTH };
         let left = (room + headers_saved * HEADER_WIDTH).checked_sub(HEADER_WIDTH + name + chunk.width);
-        let telling = || lines[chunk.lines.clone()].iter().map(|line| line.trim()).filter(|line| line.len() > 3);
+        let telling =
+            || lines[chunk.lines.clone()].iter().map(|line| line.trim()).filter(|line| line.len() > 3);
         let is_news = || telling().next().is_none() || !telling().all(|line| tail.contains(line));
         let Some(left) = left.filter(|_| is_news()) else { return false };
         room = left;

@@ -41,7 +41,8 @@ fn a_score_keeps_a_result_shrinks_a_long_one_or_lets_it_go() {
     let mut session = with_runs(begun(), 0..1, 1000);
     session.call(run(1, 6000)).call(Exchange::read("src/a.ts", &output(2, 1000)));
     session.call(Exchange::edit("src/a.ts", "row 0001", "row one"));
-    let mut fold = advised(&with_runs(session, 10..25, 1000), vec![score(3, 250), score(5, 900), score(7, 249)]);
+    let mut fold =
+        advised(&with_runs(session, 10..25, 1000), vec![score(3, 250), score(5, 900), score(7, 249)]);
 
     let decision = fold.decide(&scored(), Trigger::Turn).unwrap();
     assert_eq!(replacement(&decision, 3), None);

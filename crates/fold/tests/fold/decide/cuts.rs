@@ -12,7 +12,8 @@ fn size(fold: &Fold) -> Tokens {
 
 /// A reply that makes one call, for whose request the provider counted `counted`, and the call's result.
 fn counted_call(session: &mut Transcript, counted: u64, result: &str) {
-    let call = json!({"type": "toolCall", "id": "counted", "name": "bash", "arguments": {"command": "./count"}});
+    let call =
+        json!({"type": "toolCall", "id": "counted", "name": "bash", "arguments": {"command": "./count"}});
     session.message(json!({"role": "assistant", "content": [call], "usage": {"input": counted}}));
     session.message(json!({"role": "toolResult", "toolCallId": "counted", "content": result}));
 }
@@ -30,7 +31,9 @@ fn every_request_fits_and_parts_no_call_from_its_result() {
             let history = fold.history();
             let start = history.ledger().start;
             assert!(size(fold) <= params.ceiling(), "{} in a window of {tokens}", size(fold));
-            assert!(start.until(history.end()).all(|at| history.call_at(at).is_none_or(|call| call >= start)));
+            assert!(
+                start.until(history.end()).all(|at| history.call_at(at).is_none_or(|call| call >= start))
+            );
         });
         assert!(decisions.iter().any(|decision| decision.summary.is_some()));
     }
@@ -93,7 +96,8 @@ fn the_providers_count_corrects_the_estimate() {
 
 #[test]
 fn near_the_window_a_prune_is_not_enough() {
-    let params = Params { auto_cut: true, cut_at_tokens: Tokens(60_000), window: Tokens(48_000), ..pruning() };
+    let params =
+        Params { auto_cut: true, cut_at_tokens: Tokens(60_000), window: Tokens(48_000), ..pruning() };
     let decide = |counted| {
         let mut session = with_runs(begun(), 0..30, 1000);
         counted_call(&mut session, counted, "ok");
@@ -111,7 +115,11 @@ fn a_result_larger_than_the_room_is_clipped_and_no_cut_follows() {
     let decision = act(&mut fold, &params, Trigger::Turn).unwrap();
 
     let clip = replacement(&decision, 5).unwrap();
-    assert!(clip.starts_with("start of run 7") && clip.ends_with("end of run 7") && clip.contains("fold_recall #5"));
+    assert!(
+        clip.starts_with("start of run 7")
+            && clip.ends_with("end of run 7")
+            && clip.contains("fold_recall #5")
+    );
     assert!(size(&fold) < params.room && decision.summary.is_none());
     assert_eq!(fold.decide(&params, Trigger::Request), None);
 }

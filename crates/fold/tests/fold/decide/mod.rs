@@ -41,7 +41,12 @@ fn window(tokens: u64) -> Params {
 
 /// Prunes as soon as it pays, and never cuts.
 fn pruning() -> Params {
-    Params { auto_cut: false, prune_at_tokens: Tokens(10_000), protect_tokens: Tokens(2000), ..window(1_000_000) }
+    Params {
+        auto_cut: false,
+        prune_at_tokens: Tokens(10_000),
+        protect_tokens: Tokens(2000),
+        ..window(1_000_000)
+    }
 }
 
 fn at(number: usize) -> Position {

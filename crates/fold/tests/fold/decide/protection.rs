@@ -76,7 +76,9 @@ fn images_and_what_another_extension_edited_are_left_alone() {
     session.message(json!({"role": "assistant", "content": [call], "stopReason": "toolUse"}));
     let content = json!([{"type": "text", "text": output(1, 1000)}, image]);
     session.message(json!({"role": "toolResult", "toolCallId": "shot", "content": content}));
-    session.entry(json!({"type": "context_edit", "targetId": edited, "replacement": {"content": output(2, 900)}}));
+    session.entry(
+        json!({"type": "context_edit", "targetId": edited, "replacement": {"content": output(2, 900)}}),
+    );
 
     assert_eq!(unprotected(&with_runs(session, 10..16, 1000), &pruning()), [7]);
 }
@@ -84,7 +86,9 @@ fn images_and_what_another_extension_edited_are_left_alone() {
 #[test]
 fn the_text_of_a_file_that_is_being_edited_is_protected() {
     let mut session = begun();
-    session.call(Exchange::read("src/a.ts", &output(1, 2000))).call(Exchange::read("src/b.ts", &output(2, 2000)));
+    session
+        .call(Exchange::read("src/a.ts", &output(1, 2000)))
+        .call(Exchange::read("src/b.ts", &output(2, 2000)));
     let mut session = with_runs(session, 10..40, 500);
     session.call(Exchange::edit("src/a.ts", "row 0001", "row one"));
 

@@ -39,7 +39,9 @@ fn a_long_result_that_the_agent_still_draws_on_keeps_its_head_and_tail() {
 
     let decision = fold_of(&session).decide(&pruning(), Trigger::Turn).unwrap();
     let clip = replacement(&decision, 3).unwrap();
-    assert!(clip.starts_with("parseHeader") && clip.ends_with("end of run 1") && clip.contains("fold_recall #3"));
+    assert!(
+        clip.starts_with("parseHeader") && clip.ends_with("end of run 1") && clip.contains("fold_recall #3")
+    );
 }
 
 #[test]
@@ -53,7 +55,7 @@ fn superseded_results_go_before_the_others() {
     assert_eq!(early.record.edits, [at(5), at(7)]);
     assert!(early.edits.iter().all(|edit| edit.text.contains("(superseded)")));
     let later = fold.decide(&Params { prune_at_tokens: Tokens(8000), ..pruning() }, Trigger::Turn).unwrap();
-    assert_eq!(later.record.edits, [at(3), at(5), at(7)]);
+    assert_eq!(later.record.edits, [at(3), at(5), at(7), at(9)]);
 }
 
 #[test]
@@ -75,7 +77,12 @@ fn the_models_own_prices_and_payback_turns_decide() {
     assert!(prunes(pruning()));
     assert!(!prunes(Params { payback_turns: 2, ..pruning() }));
     assert!(!prunes(Params { cache_read_permille: 10, ..pruning() }));
-    assert!(prunes(Params { payback_turns: 2, cache_read_permille: 500, cache_write_permille: 1000, ..pruning() }));
+    assert!(prunes(Params {
+        payback_turns: 2,
+        cache_read_permille: 500,
+        cache_write_permille: 1000,
+        ..pruning()
+    }));
 }
 
 #[test]
@@ -87,7 +94,11 @@ fn a_replacement_is_always_shorter_than_its_result() {
 
     assert!(decision.edits.len() > 10);
     for edit in &decision.edits {
-        assert!(edit.text.len() < fold.history().visible(edit.position).unwrap().prose().len(), "{}", edit.text);
+        assert!(
+            edit.text.len() < fold.history().visible(edit.position).unwrap().prose().len(),
+            "{}",
+            edit.text
+        );
     }
 }
 

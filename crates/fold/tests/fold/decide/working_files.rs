@@ -37,9 +37,15 @@ fn of_a_long_file_the_lines_near_the_last_edit_stay() {
 
 #[test]
 fn lines_that_hold_what_the_last_edit_took_out_stay() {
-    let text = source("a", 1500).replace("add(one, 300)", "legacySum(300)").replace("add(one, 1200)", "legacySum(1200)");
+    let text = source("a", 1500)
+        .replace("add(one, 300)", "legacySum(300)")
+        .replace("add(one, 1200)", "legacySum(1200)");
     let mut session = begun();
-    session.call(Exchange::read("src/a.ts", &text)).call(Exchange::edit("src/a.ts", "legacySum(300)", "sum(300)"));
+    session.call(Exchange::read("src/a.ts", &text)).call(Exchange::edit(
+        "src/a.ts",
+        "legacySum(300)",
+        "sum(300)",
+    ));
     assert!(working_files(&session, 5000).contains("let a1200 = legacySum(1200);"));
 }
 
@@ -54,9 +60,14 @@ fn a_long_file_does_not_crowd_out_a_short_one() {
 #[test]
 fn text_that_a_command_rewrote_or_that_holds_credentials_is_left_out() {
     let mut session = begun();
-    session.call(Exchange::read("src/a.ts", &source("a", 3))).call(Exchange::read("src/b.ts", &source("b", 3)));
+    session
+        .call(Exchange::read("src/a.ts", &source("a", 3)))
+        .call(Exchange::read("src/b.ts", &source("b", 3)));
     session.call(Exchange::read(".env", "REGION=north")).call(Exchange::bash("sed -i s/one/1/ src/a.ts", ""));
     let section = working_files(&session, 8000);
 
-    assert!(section.contains("let b1") && !section.contains("let a1") && !section.contains("REGION"), "{section}");
+    assert!(
+        section.contains("let b1") && !section.contains("let a1") && !section.contains("REGION"),
+        "{section}"
+    );
 }

@@ -1,0 +1,3 @@
+//! The fold, through its public interface.
+
+mod decide;
