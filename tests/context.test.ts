@@ -98,3 +98,19 @@ test("a position that the branch lacks is refused with the number that it has", 
 	assert.equal(status, 2);
 	assert.match(stderr, /there is no #9999: the branch has \d+ entries/);
 });
+
+test("`pifold cut` at a point of a branch gives what a file that ends there gives", (t) => {
+	const home = new Home(t);
+	const [file] = home.generate({ entries: 450 });
+	const lines = readFileSync(file, "utf8").split("\n");
+	const leaf = JSON.parse(lines.find((line) => line.includes('"branch_summary"'))).fromId;
+	const [last, earlier] = home
+		.json("show", file, "--leaf", leaf)
+		.reverse()
+		.filter(({ role }) => role === "assistant");
+	for (const { number, line } of [last, earlier]) {
+		const expected = home.pifold("cut", home.write("start.jsonl", lines.slice(0, line).join("\n")), "--keep-tokens", 0);
+		assert.match(expected, /^\[Goal\]/);
+		assert.equal(home.pifold("cut", file, "--leaf", leaf, "--at", number, "--keep-tokens", 0), expected);
+	}
+});

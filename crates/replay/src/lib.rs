@@ -21,7 +21,6 @@ mod recorded;
 mod replay;
 mod report;
 mod simulate;
-mod text;
 mod trace;
 mod tree;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pifold_fold::{CUSTOM_TYPE, Fold, Params, Trigger};
+use pifold_fold::{Fold, Note, Params, Trigger};
 use pifold_session::{Body, Branch, Entry, Role, Slot, Tokens, Usage};
 
 use crate::recorded::{Author, Recorded};
@@ -12,7 +12,8 @@ use crate::{Kind, Trace};
 /// The branch that `recorded` would have been with pifold deciding under `params`.
 ///
 /// The conversation stays as it was, and so does every `#N`. Recorded cuts, and pifold's prunes and commands,
-/// are taken out. Each reply's count is scaled to the request that it now answers.
+/// are taken out. What advisors said stays, and none is asked.
+/// Each reply's count is scaled to the request that it now answers.
 pub fn simulate(recorded: &Branch, params: &Params) -> Branch {
     let trace = Trace::of(recorded);
     let mut requests = trace.requests.iter().peekable();
@@ -44,13 +45,13 @@ fn conversation(branch: &Branch) -> impl Iterator<Item = &Slot> {
             Kind::BranchSummary => true,
         });
     }
-    let is_note = |slot: &Slot| matches!(&slot.entry.body, Body::Custom { custom_type, .. } if custom_type == CUSTOM_TYPE);
+    let is_conversation = |slot: &&Slot| matches!(Note::of(&slot.entry.body), None | Some(Note::Advice(_)));
     branch
         .slots()
         .iter()
         .zip(is_kept)
-        .filter(move |&(slot, is_kept)| is_kept && !is_note(slot))
-        .map(|each| each.0)
+        .filter_map(|(slot, is_kept)| is_kept.then_some(slot))
+        .filter(is_conversation)
 }
 
 /// Asks for decisions at the moments at which Pi and the extension do.

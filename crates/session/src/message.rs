@@ -144,6 +144,18 @@ impl Role {
             Self::BranchSummary { .. } => "branch",
         }
     }
+
+    /// Who spoke, for a person to read, such as `user` or `tool bash (failed)`.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::ToolResult(result) if result.is_error => format!("tool {} (failed)", result.tool),
+            Self::ToolResult(result) => format!("tool {}", result.tool),
+            Self::Assistant(reply) if reply.failed => "assistant (aborted or failed)".to_owned(),
+            Self::Extension(custom_type) => format!("extension {custom_type}"),
+            Self::BranchSummary { .. } => "branch summary".to_owned(),
+            role => role.name().to_owned(),
+        }
+    }
 }
 
 impl Usage {

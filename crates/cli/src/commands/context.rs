@@ -10,7 +10,7 @@ use pifold_session::{Position, Role, Tokens};
 use serde_json::json;
 
 use super::Outcome;
-use super::show::{block_as_json, print_content, speaker};
+use super::show::{block_as_json, print_content};
 use crate::figures::grouped;
 use crate::source::{Point, Source};
 use crate::terminal::{self, DIM, HEADING, POINTER, WARN, counted, one_line};
@@ -88,7 +88,7 @@ fn print(context: &Context) -> io::Result<()> {
         writeln!(out)?;
     }
     for sent in &context.messages {
-        let who = one_line(&speaker(&sent.message), 80);
+        let who = one_line(&sent.message.role.describe(), 80);
         let note = match (sent.is_pruned, sent.is_edited) {
             (true, _) => " pruned",
             (false, true) => " edited by Pi or an extension",

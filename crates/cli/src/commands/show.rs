@@ -88,7 +88,7 @@ impl Args {
         }
         let mut out = terminal::out();
         let number = position.map(|at| format!("{at} ")).unwrap_or_default();
-        let (who, time) = (terminal::one_line(&speaker(message), 80), terminal::local_time(&entry.timestamp));
+        let (who, time) = (terminal::one_line(&message.role.describe(), 80), terminal::local_time(&entry.timestamp));
         write!(out, "{POINTER}{number}{POINTER:#}{HEADING}{who}{HEADING:#} ")?;
         writeln!(out, "{DIM}{time} {pointer} {}:{}{DIM:#}", inert(path), entry.line)?;
         print_content(message)
@@ -121,16 +121,6 @@ fn positions(wanted: &str, end: Position) -> Result<impl Iterator<Item = Positio
         ensure!(last.is_none_or(|last| first <= last), "the range {wanted} runs backwards");
     }
     Ok(first.unwrap_or(Position::FIRST).until(last.map_or(end, |last| last.next().min(end))))
-}
-
-pub(super) fn speaker(message: &Message) -> String {
-    match &message.role {
-        Role::ToolResult(result) if result.is_error => format!("tool {} (failed)", result.tool),
-        Role::ToolResult(result) => format!("tool {}", result.tool),
-        Role::Assistant(reply) if reply.failed => "assistant (aborted or failed)".to_owned(),
-        Role::Extension(custom_type) => format!("extension {custom_type}"),
-        role => role.name().to_owned(),
-    }
 }
 
 pub(super) fn block_as_json(block: &Block) -> Value {

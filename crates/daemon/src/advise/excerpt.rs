@@ -12,10 +12,7 @@ const MESSAGE_SHARE: usize = 3;
 pub fn may_hold_credentials(history: &History, position: Position) -> bool {
     let mut names_one = false;
     for act in history.acts(position) {
-        strings_in(act.arguments, &mut |text| {
-            let mut words = text.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=".contains(c));
-            names_one |= words.any(secrets::is_credential_file);
-        });
+        strings_in(act.arguments, &mut |text| names_one |= secrets::names_credential_file(text));
     }
     names_one
 }

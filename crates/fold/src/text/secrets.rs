@@ -76,6 +76,11 @@ pub fn names_in<'a>(text: &'a str, mut visit: impl FnMut(Name<'a>)) {
     });
 }
 
+/// Whether `text`, such as a command line, names a file that usually holds credentials.
+pub fn names_credential_file(text: &str) -> bool {
+    text.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=".contains(c)).any(is_credential_file)
+}
+
 /// Whether `path` is a file that usually holds credentials.
 pub fn is_credential_file(path: &str) -> bool {
     const NAMES: [&str; 8] = [

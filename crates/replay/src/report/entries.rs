@@ -8,8 +8,8 @@ use pifold_fold::{Effect, Fold, History};
 use pifold_session::{Branch, Entry, Message, Position, Role, Session};
 use serde_json::{Value, json};
 
+use super::text::text;
 use crate::Cut;
-use crate::text::{speaker, text};
 
 /// About the most text that a page holds of its entries.
 const BUDGET_CHARS: usize = 8 << 20;
@@ -96,13 +96,13 @@ fn describe(history: &History, position: Position, room: usize) -> Value {
     let is_pruned = history.is_pruned(position) && !touches_credentials(history, position);
     let recap = history.sent(position).filter(|_| is_pruned).map(|recap| shown(recap).0);
     let pointer = entry.content_hash().pointer();
-    json!([speaker(original), entry.timestamp, pointer, original.tokens(), text, is_clipped, recap])
+    json!([original.role.describe(), entry.timestamp, pointer, original.tokens(), text, is_clipped, recap])
 }
 
 /// Whether the entry reads or writes such a file, or runs a command that names one.
 fn touches_credentials(history: &History, position: Position) -> bool {
     let names_one = |effect: &Effect| match effect {
-        Effect::Run(command) => command.split([' ', '\n', '"', '\'', ';']).any(secrets::is_credential_file),
+        Effect::Run(command) => secrets::names_credential_file(command),
         _ => effect.paths().into_iter().any(secrets::is_credential_file),
     };
     let writes = history.visible(position).into_iter().flat_map(Message::calls).map(Effect::of);

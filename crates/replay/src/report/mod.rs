@@ -5,6 +5,7 @@
 
 mod changes;
 mod entries;
+mod text;
 
 use std::collections::HashMap;
 
@@ -17,8 +18,12 @@ use crate::trace::PART_NAMES;
 use crate::{Cut, Diff, Side, Trace, replay, simulate};
 
 const PAGE: &str = include_str!("page/page.html");
-const STYLE: &str =
-    concat!(include_str!("page/page.css"), include_str!("page/plot.css"), include_str!("page/decisions.css"), include_str!("page/entry.css"));
+const STYLE: &str = concat!(
+    include_str!("page/page.css"),
+    include_str!("page/plot.css"),
+    include_str!("page/decisions.css"),
+    include_str!("page/entry.css")
+);
 /// Modules, each after those that it imports.
 const SCRIPTS: [&str; 8] = [
     include_str!("page/data.js"),

@@ -1,6 +1,7 @@
 //! Tests of the replay library, on sessions that are written as the extension has Pi write them.
 
 mod context;
+mod damage;
 mod diff;
 mod recorder;
 mod replay;

@@ -1,8 +1,9 @@
 use std::sync::LazyLock;
 
-use pifold_fold::{Command, Note, Trigger, VERSION};
+use pifold_fold::{Advice, Command, Note, Trigger, VERSION};
 use pifold_generate::{Recipe, fork};
 use pifold_replay::{Altered, Finding, Kind, Verdict, replay};
+use pifold_session::Entry;
 use serde_json::json;
 
 use crate::recorder::{Recorder, altered, change_one_character, params, read};
@@ -62,14 +63,15 @@ fn a_fork_lacks_only_the_sources_of_its_branch_summaries() {
 #[test]
 fn an_altered_message_is_found_at_the_first_decision_after_it() {
     let session = read(&BRANCHED);
-    let second_cut = nth(Kind::Cut, 1);
-    let is_result = |entry: &&std::sync::Arc<pifold_session::Entry>| {
-        entry.line > second_cut.line && entry.message().is_some_and(|message| message.result().is_some())
-    };
-    let line = session.entries().iter().find(is_result).unwrap().line;
+    let (branch, second_cut) = (session.last_branch(), nth(Kind::Cut, 1));
+    let is_result = |entry: &Entry| entry.message().is_some_and(|message| message.result().is_some());
+    let mut entries = branch.slots().iter().map(|slot| &slot.entry);
+    let line = entries.find(|entry| entry.line > second_cut.line && is_result(entry)).unwrap().line;
     let file =
         altered(&BRANCHED, line, |entry| change_one_character(&mut entry["message"]["content"][0]["text"]));
-    let next = FOUND.iter().find(|finding| finding.line > line).unwrap();
+    // A branch summary is made from the entries that were left, and from no others.
+    let next =
+        FOUND.iter().find(|finding| finding.line > line && finding.kind != Kind::BranchSummary).unwrap();
     assert_eq!(first_difference(&file), (next.line, Verdict::Differs(Altered::History)));
 }
 
@@ -175,4 +177,21 @@ fn a_cycle_of_parents_or_a_lost_line_is_an_altered_history() {
     for file in [cycle, torn] {
         assert_eq!(verdicts(&file), [Verdict::Differs(Altered::History)]);
     }
+}
+
+#[test]
+fn a_recap_that_a_model_wrote_replays_from_its_recorded_answer() {
+    let mut recorder = uncut();
+    recorder.note(Note::Command(Command::Prune));
+    let position = recorder.fold.decide(&params(), Trigger::Turn).unwrap().edits[0].position;
+    let line =
+        recorder.note(Note::Advice(vec![Advice::Recap { position, text: "Seven tests ran.".to_owned() }]));
+    let decision = recorder.decide(&params(), Trigger::Turn).unwrap();
+    assert!(decision.edits[0].text.contains("Seven tests ran."));
+    assert_eq!(verdicts(&recorder.file), [Verdict::Identical]);
+
+    let file = altered(&recorder.file, line, |entry| {
+        change_one_character(&mut entry["data"]["advice"][0]["recap"]["text"])
+    });
+    assert_eq!(verdicts(&file), [Verdict::Differs(Altered::History)]);
 }

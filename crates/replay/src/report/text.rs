@@ -3,17 +3,6 @@
 use pifold_session::{Block, Message, Role, ToolCall};
 use serde_json::Value;
 
-/// Who said `message`, with the tool or the extension if it was one.
-pub fn speaker(message: &Message) -> String {
-    match &message.role {
-        Role::ToolResult(result) if result.is_error => format!("tool {} (failed)", result.tool),
-        Role::ToolResult(result) => format!("tool {}", result.tool),
-        Role::Extension(kind) => format!("extension {kind}"),
-        Role::BranchSummary { .. } => "branch summary".to_owned(),
-        role => role.name().to_owned(),
-    }
-}
-
 /// Every block of `message`, with a note in place of each image.
 pub fn text(message: &Message) -> String {
     let command =
