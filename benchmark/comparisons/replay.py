@@ -4,6 +4,7 @@ import json
 import subprocess
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ def compacted(store: Store, source: Path, file: Path) -> Path:
             caller["leaf"] = entry["id"]
 
         print(json.dumps(header), file=out)
-        for entry, following in zip(entries, [*entries[1:], {}], strict=True):
+        for entry, following in pairwise([*entries, header]):
             append(entry)
             if moment := trigger(entry, following):
                 answer = store.ask(address, {"decide": {"caller": caller, "trigger": moment}})
@@ -69,4 +70,6 @@ def run(bench: Bench) -> Iterator[Figure]:
     pages = [file.with_suffix(".html") for file in (tiny, long)]
     small, large = interleaved(*(partial(show, page) for page in pages), rounds=3)
     yield Figure("Starting Chromium and drawing that report", "s", large, "a report of 200 entries", small)
-    yield Figure("The size of that report", "MB", pages[1].stat().st_size / 1e6, "its session", long.stat().st_size / 1e6)
+    yield Figure(
+        "The size of that report", "MB", pages[1].stat().st_size / 1e6, "its session", long.stat().st_size / 1e6
+    )

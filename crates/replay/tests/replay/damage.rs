@@ -19,7 +19,7 @@ fn numbers_in(value: &Value, at: String) -> Vec<String> {
 
 #[test]
 fn no_number_in_a_record_stops_a_tool_and_none_that_states_a_result_goes_unnoticed() {
-    let mut recorder = Recorder::after(&Recipe::new(5).entries(1).linear().text());
+    let mut recorder = Recorder::after(&Recipe::new(5).entries(2).linear().text());
     recorder.note(Note::Command(Command::Cut { keep: Some(0) }));
     let decision = recorder.fold.decide(&params(), Trigger::Request).unwrap();
     let line = recorder.note(Note::Pending(decision));
