@@ -125,6 +125,6 @@ impl Document {
 }
 
 /// The first 8 bytes of a hash, as a number that sorts as they do.
-pub(super) fn short(hash: &[u8]) -> u64 {
+pub(crate) fn short(hash: &[u8]) -> u64 {
     hash.first_chunk().copied().map_or(0, u64::from_be_bytes)
 }

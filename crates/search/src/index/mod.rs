@@ -6,12 +6,14 @@ mod disk;
 mod document;
 mod memory;
 mod schema;
+mod scope;
 mod segment;
 mod snapshot;
 
 pub use disk::DiskIndex;
-pub(crate) use document::Kind;
 pub use document::{Document, FileKey, Origin};
+pub(crate) use document::{Kind, short};
 pub use memory::MemoryIndex;
+pub(crate) use scope::Scope;
 pub(crate) use segment::{Segment, Sieve};
 pub use snapshot::Snapshot;

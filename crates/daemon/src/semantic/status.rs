@@ -1,0 +1,118 @@
+//! How the search by meaning stands.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::Launch;
+use super::plan::Coverage;
+use crate::daemon::Daemon;
+
+/// The state of the search by meaning.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Status {
+    /// What is going on.
+    pub state: Phase,
+    /// Why it is unavailable.
+    pub reason: Option<String>,
+    /// The model's name, or its folder.
+    pub model: Option<String>,
+    /// What computes, and why, once this daemon has embedded anything.
+    pub device: Option<String>,
+    /// How many different passages have a vector.
+    pub passages: usize,
+    /// How much of the session files has had its dialogue embedded.
+    pub dialogue_percent: u8,
+    /// And its calls and results.
+    pub tools_percent: u8,
+    /// An estimate, while it is embedding.
+    pub seconds_left: Option<u64>,
+    /// How the model's download is getting on.
+    pub download: Option<Download>,
+}
+
+/// What the search by meaning is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Phase {
+    /// The settings say so.
+    #[default]
+    Off,
+    /// Something holds it up, and it will be tried again.
+    Unavailable,
+    /// It is fetching its model.
+    Downloading,
+    /// It answers from what it has, and works on the rest.
+    Embedding,
+    /// It covers every session.
+    Ready,
+}
+
+/// The file of a model that is being fetched.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Download {
+    /// How much has come.
+    pub done_bytes: u64,
+    /// Its size.
+    pub total_bytes: u64,
+}
+
+pub(crate) fn status(daemon: &Daemon) -> Status {
+    let state = &daemon.semantic;
+    let Some(launch) = Launch::of(&daemon.config, &daemon.settings()) else { return Status::default() };
+    let (index, trouble) = (state.index_of(&launch), state.trouble_of(&launch));
+    let coverage = Coverage::of(daemon, index.as_deref(), |_| true);
+    let [dialogue_percent, tools_percent] = coverage.percents();
+    let passages = index.map_or(0, |index| index.vector_count());
+    let shared = state.shared.lock();
+    let phase = match (shared.download, &trouble) {
+        (Some(_), _) => Phase::Downloading,
+        (None, Some(_)) => Phase::Unavailable,
+        _ if dialogue_percent.min(tools_percent) < 100 => Phase::Embedding,
+        _ => Phase::Ready,
+    };
+    if phase == Phase::Embedding {
+        // The worker does not watch the settings, and they may be why.
+        state.wake();
+    }
+    Status {
+        state: phase,
+        reason: trouble.filter(|_| phase == Phase::Unavailable).map(|trouble| trouble.to_string()),
+        model: Some(launch.model),
+        device: shared.device.clone(),
+        passages,
+        dialogue_percent,
+        tools_percent,
+        seconds_left: coverage.seconds_left(shared.pace).filter(|_| phase == Phase::Embedding),
+        download: shared.download,
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { passages, dialogue_percent: dialogue, tools_percent: tools, .. } = self;
+        match (self.state, self.download) {
+            (Phase::Off, _) => return f.write_str("off"),
+            (Phase::Unavailable, _) => {
+                return write!(f, "unavailable: {}", self.reason.as_deref().unwrap_or(""));
+            }
+            (_, Some(Download { done_bytes, total_bytes })) => {
+                let [done, total] = [done_bytes, total_bytes].map(|bytes| bytes.div_ceil(1_000_000));
+                return write!(f, "downloading its model, {done} of {total} MB");
+            }
+            (Phase::Ready, _) => {
+                write!(f, "ready, {passages} passage{}", if *passages == 1 { "" } else { "s" })?
+            }
+            _ => write!(f, "{dialogue}% of the dialogue and {tools}% of the tools' text")?,
+        }
+        match self.seconds_left {
+            Some(seconds @ ..90) => write!(f, ", about {seconds} s left")?,
+            Some(seconds @ ..5400) => write!(f, ", about {} min left", seconds.div_ceil(60))?,
+            Some(seconds) => write!(f, ", about {} h left", (seconds + 1800) / 3600)?,
+            None => {}
+        }
+        self.device.iter().try_for_each(|device| write!(f, "; on {device}"))
+    }
+}

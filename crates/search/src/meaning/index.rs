@@ -1,0 +1,204 @@
+//! The vectors of one model, in memory and on disk.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bincode::{Decode, Encode};
+use foldhash::{HashMap, HashSet};
+use parking_lot::RwLock;
+
+use super::contents::Contents;
+use super::folder::{self, Folder, Stored};
+use super::graph::Builder;
+use super::seal::End;
+use super::space::{Space, TextKey};
+use super::vectors::{Probe, Vectors};
+use super::{Batch, Cursor, Tier};
+use crate::FileKey;
+
+/// What made an index's vectors.
+#[derive(Clone, Debug, PartialEq, Encode, Decode)]
+pub struct Model {
+    /// What the person calls it.
+    pub name: String,
+    /// The hash of its files. Vectors are kept only as long as this stays the same.
+    pub fingerprint: String,
+    /// The numbers in a vector.
+    pub dimensions: usize,
+    /// The cosine that it gives to texts with nothing in common, which differs widely between models.
+    pub baseline: f32,
+}
+
+/// An index in a folder. Searches go on while one thread adds to it.
+pub struct Index {
+    folder: Folder,
+    pub(super) state: RwLock<State>,
+}
+
+pub(super) struct State {
+    pub space: Space,
+    pub contents: Contents,
+}
+
+/// What [`Index::inspect`] saw.
+#[derive(Debug, Default)]
+pub struct Inspection {
+    /// The files that fail their checksums.
+    pub damaged: Vec<PathBuf>,
+    /// How far each file has been read, for each tier.
+    pub cursors: Vec<(FileKey, Cursor)>,
+}
+
+impl Index {
+    /// Opens the index in `folder`, if there is one, and drops whatever of it is damaged.
+    pub fn open(folder: &Path) -> io::Result<Option<Self>> {
+        Folder::find(folder).map(Self::load).transpose()
+    }
+
+    /// Opens or makes the index in `folder`, and drops whatever `model` did not make.
+    pub fn open_for(folder: &Path, model: Model) -> io::Result<Self> {
+        Self::load(Folder::claim(folder, model)?)
+    }
+
+    /// Deletes the index in `folder`, if there is one.
+    pub fn remove(folder: &Path) -> io::Result<()> {
+        folder::remove(folder)
+    }
+
+    /// Checks the index in `folder`, and writes nothing.
+    pub fn inspect(folder: &Path) -> Inspection {
+        let Some(found) = Folder::find(folder) else {
+            let is_empty = folder.read_dir().map_or(!folder.exists(), |mut files| files.next().is_none());
+            return Inspection {
+                damaged: Vec::from_iter((!is_empty).then(|| folder.into())),
+                cursors: Vec::new(),
+            };
+        };
+        let Stored { records, flaws, .. } = found.read();
+        let cursors: HashMap<_, _> =
+            records.iter().map(|it| ((it.file, it.tier), (it.file, it.end))).collect();
+        let damaged = flaws.into_iter().filter(|(_, end)| *end == End::Damaged).map(|(path, _)| path);
+        Inspection { damaged: damaged.collect(), cursors: cursors.into_values().collect() }
+    }
+
+    fn load(folder: Folder) -> io::Result<Self> {
+        let stored = folder.read();
+        if !stored.flaws.is_empty() {
+            folder.rewrite(&stored.space, &stored.records)?;
+        }
+        Ok(Self { folder, state: RwLock::new(stored.into()) })
+    }
+
+    /// What made its vectors.
+    pub fn model(&self) -> &Model {
+        &self.folder.model
+    }
+
+    /// How many vectors it has.
+    pub fn vector_count(&self) -> usize {
+        self.state.read().space.keys.len()
+    }
+
+    /// How far `file` has been read for `tier`.
+    pub fn cursor(&self, file: FileKey, tier: Tier) -> Cursor {
+        self.state.read().contents.cursors.get(&(file, tier)).copied().unwrap_or_default()
+    }
+
+    /// The files of which it has anything.
+    pub fn files(&self) -> HashSet<FileKey> {
+        self.state.read().contents.cursors.keys().map(|(file, _)| *file).collect()
+    }
+
+    /// The texts of `batch` that have no vector yet.
+    pub fn lacking<'a>(&self, batch: &'a Batch) -> Vec<&'a str> {
+        let (state, mut seen) = (self.state.read(), HashSet::default());
+        let keys = batch.record.keys().filter(|&key| state.space.row_of(key).is_none() && seen.insert(key));
+        keys.map(|key| batch.texts[&key].as_str()).collect()
+    }
+
+    /// Adds `batch`, with a vector of length 1 for each text that it lacked. If [`Index::retain`] has since
+    /// taken away what the batch builds on, nothing is added, and the cursor says so. After an error, open the
+    /// index again.
+    pub fn add(&self, batch: &Batch, embedded: &[(&str, Vec<f32>)]) -> io::Result<()> {
+        let new: Vec<_> =
+            embedded.iter().map(|(text, vector)| (TextKey::of(text), Vectors::pack(vector))).collect();
+        let new_keys: HashSet<_> = new.iter().map(|(key, _)| *key).collect();
+        let State { space, contents } = &mut *self.state.write();
+        let cursor =
+            contents.cursors.get(&(batch.record.file, batch.record.tier)).copied().unwrap_or_default();
+        let has_vector = |key| new_keys.contains(&key) || space.row_of(key).is_some();
+        if cursor == batch.after && batch.record.keys().all(has_vector) {
+            self.folder.append(&new, &batch.record)?;
+            new.iter().for_each(|(key, packed)| space.push(*key, packed));
+            contents.apply(&batch.record, space);
+        }
+        Ok(())
+    }
+
+    /// Leaves nothing, in memory or in the folder, that comes only from other files than `kept`.
+    pub fn retain(&self, kept: &HashSet<FileKey>) -> io::Result<()> {
+        let mut state = self.state.write();
+        let Stored { space: all, mut records, .. } = self.folder.read();
+        let with_gaps: HashSet<_> = records.iter().filter(|it| it.has_gap).map(|it| it.file).collect();
+        records.retain(|record| kept.contains(&record.file) && !with_gaps.contains(&record.file));
+        let used: HashSet<_> = records.iter().flat_map(|record| record.keys()).collect();
+        let mut space = Space::new(self.model().dimensions);
+        for (row, key) in (0..).zip(&all.keys).filter(|(_, key)| used.contains(key)) {
+            space.push(*key, all.vectors.packed(row));
+        }
+        let is_intact: Vec<_> =
+            all.graphs.iter().map(|it| all.digest(&it.rows) == space.digest(&it.rows)).collect();
+        all.graphs
+            .into_iter()
+            .zip(is_intact)
+            .filter(|(_, is_intact)| *is_intact)
+            .for_each(|it| space.install(it.0));
+        let written = self.folder.rewrite(&space, &records);
+        *state = Stored { space, records, flaws: Vec::new() }.into();
+        written
+    }
+
+    /// Whether enough vectors have come for [`Index::link`] to have work.
+    pub fn needs_linking(&self) -> bool {
+        self.state.read().space.due().is_some()
+    }
+
+    /// Brings new vectors into the graph, unless `should_stop` says so first. This can take a minute, and
+    /// holds up no search.
+    pub fn link(&self, should_stop: impl Fn() -> bool) -> io::Result<()> {
+        let state = self.state.read();
+        let due = state.space.due().and_then(|rows| Some((state.space.digest(&rows)?, rows)));
+        drop(state);
+        let Some((digest, rows)) = due else { return Ok(()) };
+        let mut builder = Builder::new(rows.clone());
+        for row in rows {
+            let vectors = &self.state.read().space.vectors;
+            if row >= vectors.len() || should_stop() {
+                return Ok(());
+            }
+            builder.insert(row, vectors.packed(row));
+        }
+        let graph = builder.finish();
+        let space = &mut self.state.write().space;
+        // A purge may have moved the rows meanwhile.
+        if space.digest(&graph.rows) == Some(digest) {
+            self.folder.write_graph(digest, &graph)?;
+            space.install(graph);
+        }
+        Ok(())
+    }
+
+    /// The `count` vectors that are nearest to `vector`, the nearest first, by the order of their adding.
+    pub fn nearest(&self, vector: &[f32], count: usize) -> Vec<usize> {
+        let found = self.state.read().space.nearest(&Probe::of(vector), count);
+        found.iter().map(|near| near.row as usize).collect()
+    }
+}
+
+impl From<Stored> for State {
+    fn from(Stored { space, records, .. }: Stored) -> Self {
+        let mut contents = Contents::default();
+        records.iter().for_each(|record| contents.apply(record, &space));
+        Self { space, contents }
+    }
+}
