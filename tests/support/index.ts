@@ -1,5 +1,6 @@
 // What the end-to-end tests stand on: the built programs, and the real Pi against a provider on loopback.
 
+export { Diary } from "./diary.ts";
 export { Home, isRunning, PIFOLD, PROGRAMS, ROOT } from "./home.ts";
 export { PI, Pi } from "./pi.ts";
 export { bash, call, Provider, read, recall } from "./provider.ts";

@@ -27,6 +27,7 @@ impl Writer {
     }
 
     pub fn create(folder: &Path) -> Result<Self, Error> {
+        folder.parent().filter(|derived| derived.is_file()).map_or(Ok(()), std::fs::remove_file)?;
         Self::on(DiskIndex::create(folder)?)
     }
 
