@@ -12,8 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from harness import Bench, Figure, Store, corpus, process
-
-from .cut import daemon_cut
+from harness.hook import daemon_cut
 
 IN_OPEN = 0x20
 # Long enough for two of the passes that the daemon makes over all files.
