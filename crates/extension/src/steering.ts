@@ -2,7 +2,7 @@
 
 import { INSISTENT } from "./daemon.ts";
 import { counted, tell, tokens } from "./display.ts";
-import type { Answer, BranchStatus, Command, Made } from "./protocol.ts";
+import type { BranchStatus, Command, Made, Outlook } from "./protocol.ts";
 import type { Invocation, Subcommand } from "./subcommand.ts";
 
 const LEAST_THRESHOLD = { percent: 10, tokens: 2000 };
@@ -19,7 +19,7 @@ export const cut: Subcommand = {
 			throw new Error("keep: takes a number of prompts, as in /fold cut keep:2");
 		}
 		const command: Command = { name: "cut", keep: keep === undefined ? null : Number(keep) };
-		await steer(invocation, command, ({ made: [made] }) => (made ? `Cut: ${change(made)}` : "There is nothing to cut."));
+		await steer(invocation, command, (made) => (made ? `Cut: ${change(made)}` : "There is nothing to cut."));
 		if (prompt) pi.sendUserMessage(prompt, { deliverAs: "steer" });
 	},
 };
@@ -28,7 +28,7 @@ export const prune: Subcommand = {
 	name: "prune",
 	about: "Shrink old tool results to recaps now",
 	run: (invocation) =>
-		steer(invocation, { name: "prune" }, ({ made: [made] }) =>
+		steer(invocation, { name: "prune" }, (made) =>
 			made ? `Pruned ${counted(made.edits, "result")}: ${change(made)}` : "There is nothing to prune.",
 		),
 };
@@ -37,7 +37,7 @@ export const reset: Subcommand = {
 	name: "reset",
 	about: "Write the pruned results back",
 	run: (invocation) =>
-		steer(invocation, { name: "reset" }, ({ made: [made] }) =>
+		steer(invocation, { name: "reset" }, (made) =>
 			made ? `Wrote ${counted(made.edits, "result")} back: ${change(made)}` : "No pruned result can be written back.",
 		),
 };
@@ -68,7 +68,7 @@ export const threshold: Subcommand = {
 		if (!(isPercent || (unit !== "%" && value >= LEAST_THRESHOLD.tokens && value <= 1e9))) {
 			throw new Error(`say ${LEAST_THRESHOLD.percent}% to 100%, or ${LEAST_THRESHOLD.tokens} tokens or more`);
 		}
-		await steer(invocation, { name: "threshold", value }, ({ outlook: { cutAt } }) =>
+		await steer(invocation, { name: "threshold", value }, (_, { cutAt }) =>
 			cutAt === null ? "Noted, though early cuts are off." : `This branch is cut at ${tokens(cutAt)} tokens.`,
 		);
 	},
@@ -96,11 +96,15 @@ export const tools: Subcommand = {
 	},
 };
 
-async function steer({ link, ctx }: Invocation, command: Command, outcome: (answer: Answer) => string): Promise<void> {
+/** What to tell the person, given the decision that they asked for, if there was one. */
+type Outcome = (made: Made | undefined, outlook: Outlook) => string;
+
+async function steer({ link, ctx }: Invocation, command: Command, outcome: Outcome): Promise<void> {
 	link.note({ command });
 	if (!ctx.isIdle()) return tell(ctx, `/fold ${command.name} takes effect when this turn ends.`);
 	const answer = await link.decide(ctx, "request", INSISTENT);
-	if (answer) tell(ctx, outcome(answer));
+	const made = answer?.made.find(({ rule }) => rule.startsWith("asked"));
+	if (answer) tell(ctx, outcome(made, answer.outlook));
 	else tell(ctx, `/fold ${command.name} is noted, but pifold is not available. Run \`pifold doctor\`.`, "error");
 }
 

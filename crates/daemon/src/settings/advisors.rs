@@ -77,3 +77,39 @@ pub(super) fn scorer(value: &Value) -> Result<Option<Scorer>, String> {
     };
     Err(expected.to_owned())
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_url_is_https_or_on_loopback_and_holds_no_credentials() {
+        let read = |url: &str| scorer(&json!({ "url": url, "model": "nimble" }));
+        for good in ["https://scorer.example/v1/systemone", "http://localhost:8/v1", "http://[::1]:8/", "http://127.0.0.1"] {
+            assert!(read(good).is_ok(), "{good}");
+        }
+        for bad in [
+            "http://scorer.example/v1",
+            "http://localhost.example/",
+            "http://127.0.0.1.example/",
+            "http://localhost:hunter2@scorer.example/",
+            "https://me:hunter2@scorer.example/",
+            "https://scorer.example/v1?key=hunter2",
+            "localhost:8",
+        ] {
+            assert!(!read(bad).unwrap_err().contains("hunter2"), "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_bad_value_is_named() {
+        let flaw = |value| scorer(&value).unwrap_err();
+        assert!(flaw(json!({ "model": "a", "keepAt": 25 })).contains("keepAt from 0 to 1"));
+        assert!(flaw(json!({ "model": "a", "timeoutSecs": 0 })).contains("timeoutSecs"));
+        assert!(flaw(json!({ "model": "a", "apiKey": "k" })).contains("unknown field `apiKey`"));
+        assert!(recap_model(&json!("haiku")).unwrap_err().contains("provider/model"));
+        assert_eq!((recap_model(&json!("off")), scorer(&json!(false))), (Ok(None), Ok(None)));
+    }
+}
