@@ -26,7 +26,10 @@ test("after one prompt and 200 calls, the cuts came in mid-run, and the prompt i
 	const announce = `pi.events.on("pifold:cut", ({ tokensBefore, tokensAfter }) => console.error("freed", tokensBefore - tokensAfter));`;
 	const pi = await Pi.start(home, { window: 32_768, args: extension(home, announce) });
 	const calls = readReports(home, 1, 200, 300).flatMap((reply) => reply.calls);
-	await pi.prompt(task, Array.from({ length: 50 }, (_, turn) => ({ calls: calls.slice(4 * turn, 4 * turn + 4) })));
+	await pi.prompt(
+		task,
+		Array.from({ length: 50 }, (_, turn) => ({ calls: calls.slice(4 * turn, 4 * turn + 4) })),
+	);
 
 	assertWentOn(pi);
 	assert.equal(pi.provider.requests.length, 51);

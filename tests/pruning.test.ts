@@ -15,7 +15,10 @@ test("old results are pruned in a batch, stay pruned after a restart, and are re
 
 	const batches = (await pi.entries("custom")).filter(({ data }) => data.edits);
 	assert.ok(batches.length > 0 && (await pi.entries("context_edit")).length >= 3 * batches.length);
-	assert.deepEqual(pi.provider.last.results.slice(-5), [9, 10, 11, 12, 13].map((number) => report(number)));
+	assert.deepEqual(
+		pi.provider.last.results.slice(-5),
+		[9, 10, 11, 12, 13].map((number) => report(number)),
+	);
 	assert.match(await pi.command("/fold status"), /Saved +[\d.]+k tokens a request, by 0 cuts and \d+ pruned results/);
 	const file = await pi.file();
 	await pi.stop();

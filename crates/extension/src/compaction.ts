@@ -39,7 +39,8 @@ export function registerCompaction(pi: ExtensionAPI, link: Link, advisors: Advis
 	pi.on("turn_end", async (event, ctx) => {
 		const reply = event.message as AssistantMessage;
 		const isLast = event.toolResults.length === 0;
-		const isTooLarge = isLast && (reply.stopReason === "length" || (event.outcome === "error" && isContextOverflow(reply)));
+		const isTooLarge =
+			isLast && (reply.stopReason === "length" || (event.outcome === "error" && isContextOverflow(reply)));
 		if (isTooLarge && overflow === "none") overflow = "open";
 		if (!isTooLarge) overflow = "none";
 		// A cut after a failed turn would stop Pi from trying it again.
@@ -78,7 +79,8 @@ export function registerCompaction(pi: ExtensionAPI, link: Link, advisors: Advis
 		if (!preparation.userWantsSummary || preparation.entriesToSummarize.length === 0) return undefined;
 		const target = ctx.sessionManager.getEntry(preparation.targetId);
 		// Going to a prompt puts it back in the editor, and so leaves it behind too.
-		const isPrompt = target?.type === "custom_message" || (target?.type === "message" && target.message.role === "user");
+		const isPrompt =
+			target?.type === "custom_message" || (target?.type === "message" && target.message.role === "user");
 		const leave = { onto: isPrompt ? target.parentId : preparation.targetId, focus: preparation.customInstructions };
 		const summary = await link.attempt<{ summary: string } | null>(ctx, (caller) => ({ leave: { caller, ...leave } }), {
 			...INSISTENT,

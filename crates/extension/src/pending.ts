@@ -37,5 +37,7 @@ function isFrom(message: Message, entry: SessionEntry | undefined): boolean {
 	}
 	const callOf = (each: Message): string | undefined => (each.role === "toolResult" ? each.toolCallId : undefined);
 	const original = entry.message;
-	return message.role === original.role && message.timestamp === original.timestamp && callOf(message) === callOf(original);
+	return (
+		message.role === original.role && message.timestamp === original.timestamp && callOf(message) === callOf(original)
+	);
 }

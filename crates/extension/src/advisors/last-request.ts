@@ -36,7 +36,8 @@ export class LastRequest {
 export function extended({ payload }: Sent, own: Payload): Payload {
 	for (const key of CONVERSATION_KEYS) {
 		const [before, after] = [payload?.[key], own[key]];
-		if (Array.isArray(before) && Array.isArray(after)) return { ...payload, [key]: [...before, uncached(after.at(-1))] };
+		if (Array.isArray(before) && Array.isArray(after))
+			return { ...payload, [key]: [...before, uncached(after.at(-1))] };
 	}
 	return own;
 }

@@ -11,7 +11,9 @@ const REPLY_TOKENS = 4096;
 /** The model's reply to `question`. */
 export async function recaps(ctx: ExtensionContext, question: RecapQuestion, sent: Sent, call: Call): Promise<string> {
 	const ask: UserMessage = { role: "user", content: question.prompt, timestamp: Date.now() };
-	const reply = await (question.model === "session" ? afterAgent(ctx, sent, ask, call) : alone(ctx, question, ask, call));
+	const reply = await (question.model === "session"
+		? afterAgent(ctx, sent, ask, call)
+		: alone(ctx, question, ask, call));
 	call.bill(reply.provider, reply.model, reply.usage);
 	if (reply.errorMessage) throw new Error(reply.errorMessage);
 	if (reply.stopReason !== "stop") throw new Error(`its reply ended with "${reply.stopReason}", not with recaps`);
@@ -36,7 +38,12 @@ function afterAgent(ctx: ExtensionContext, sent: Sent, ask: UserMessage, { signa
 	return stream.result();
 }
 
-function alone(ctx: ExtensionContext, question: RecapQuestion, ask: UserMessage, call: Call): Promise<AssistantMessage> {
+function alone(
+	ctx: ExtensionContext,
+	question: RecapQuestion,
+	ask: UserMessage,
+	call: Call,
+): Promise<AssistantMessage> {
 	const [provider = "", ...id] = question.model.split("/");
 	const model = ctx.modelRegistry.find(provider, id.join("/"));
 	if (!model) throw new Error("Pi has no such model; `pi --list-models` shows those that it has");

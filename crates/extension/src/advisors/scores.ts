@@ -32,7 +32,10 @@ async function fromClassifier(ctx: ExtensionContext, question: ScoreQuestion, ca
 	const available = await ctx.modelRegistry.getAvailableOfType("classifier");
 	const model = available.find(({ provider, id }) => name === `${provider}/${id}` || name === id);
 	if (!model) throw new Error("Pi has no such classifier, or no key for it; for a server, set url");
-	const questions = byId(question, { type: "bool", criteria: { true: "It must stay", false: "A recap will do" } } as const);
+	const questions = byId(question, {
+		type: "bool",
+		criteria: { true: "It must stay", false: "A recap will do" },
+	} as const);
 	const context = { state: { session: question.state }, questions };
 	const reply = await ctx.modelRegistry.classify(model, context, { signal: call.signal, maxRetries: 0 });
 
@@ -48,7 +51,9 @@ interface SystemOneReply {
 }
 
 function byId<T>({ results, instructions }: ScoreQuestion, kind: T): Record<string, T & { instructions: string }> {
-	return Object.fromEntries(results.map((result, at) => [idOf(result), { ...kind, instructions: instructions[at] ?? "" }]));
+	return Object.fromEntries(
+		results.map((result, at) => [idOf(result), { ...kind, instructions: instructions[at] ?? "" }]),
+	);
 }
 
 function idOf(result: number): string {

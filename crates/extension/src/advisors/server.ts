@@ -2,7 +2,12 @@
 
 const REPLY_LIMIT_BYTES = 64_000;
 
-export async function postJson(url: string, body: object, key: string | undefined, signal: AbortSignal): Promise<unknown> {
+export async function postJson(
+	url: string,
+	body: object,
+	key: string | undefined,
+	signal: AbortSignal,
+): Promise<unknown> {
 	const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
 	const request = { method: "POST", headers, body: JSON.stringify(body), redirect: "manual", signal } as const;
 	const response = await fetch(url, request).catch((error: { cause?: { code?: string } }) => {
