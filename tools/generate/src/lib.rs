@@ -8,9 +8,11 @@
 //! assert!(file.lines().count() > 50);
 //! ```
 
+mod output;
 mod project;
 mod rewrite;
 mod story;
+mod task;
 mod transcript;
 mod words;
 

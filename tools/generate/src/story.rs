@@ -4,62 +4,48 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::Recipe;
-use crate::project::SourceFile;
+use crate::project::{Change, SourceFile};
+use crate::task::Task;
 use crate::transcript::{Exchange, Transcript};
-use crate::words::{Words, capitalised};
+use crate::words::Words;
+use crate::{Recipe, output};
 
 const PROJECT_FILES: usize = 24;
-const REQUESTS: [&str; 5] = [
-    "The {a} {n} makes FUNCTION fail after the second attempt. Find out why and fix it.",
-    "FUNCTION should {v} the {n} before it touches the {n}. Can you change that?",
-    "Add a check to FUNCTION so that any {a} {n} is rejected, with a test.",
-    "Customers report that the {n} page shows the {a} {n}. I suspect FUNCTION.",
-    "Drop the {a} {n} handling from FUNCTION, we no longer {v} those.",
+const INSTRUCTIONS: [&str; 4] = [
+    "Never push without asking me.",
+    "From now on, run the tests before each commit.",
+    "I prefer early returns to nested ifs.",
+    "Don't add dependencies for things like this.",
 ];
-const INSTRUCTIONS: [&str; 3] = [
-    " Never push without asking me.",
-    " From now on, run the tests before each commit.",
-    " I prefer early returns to nested ifs.",
-];
-const PLANS: [&str; 4] = [
-    "I'll look at how the {n} is handled first.",
-    "Let me see where we {v} the {n}.",
-    "The {a} {n} is the likely cause. Checking.",
-    "",
-];
-const REPORTS: [&str; 3] = [
-    "Done. FUNCTION used the {a} {n} before it could {v} it. It now checks the {n} first, and the tests pass.",
-    "FUNCTION now rejects any {a} {n}. I left the {n} alone, since other callers {v} it.",
-    "Fixed in FUNCTION: the {n} was {a} whenever two calls overlapped. Shall I also {v} the {n}?",
-];
-const TEST_CASES: [&str; 3] = ["can {v} the {a} {n}", "keeps the {n} when it is {a}", "rejects any {a} {n}"];
 
 struct Story {
     transcript: Transcript,
     files: Vec<SourceFile>,
+    /// Counts through the kinds of task, so that none comes twice in a row.
+    kind: usize,
+    instructions_given: usize,
 }
 
 pub fn tell(recipe: &Recipe, out: &mut dyn Write) -> io::Result<()> {
-    let mut story = Story { transcript: Transcript::new(recipe.seed), files: Vec::new() };
-    story.transcript.entry(json!({"type": "model_change", "provider": "example", "modelId": "example-1"}));
-    for task in 1.. {
+    let mut transcript = Transcript::new(recipe.seed);
+    transcript.entry(json!({"type": "model_change", "provider": "example", "modelId": "example-1"}));
+    let mut story = Story { kind: transcript.words.below(64), transcript, files: Vec::new(), instructions_given: 0 };
+    for round in 1.. {
         out.write_all(std::mem::take(&mut story.transcript.text).as_bytes())?;
         if story.transcript.entries >= recipe.entries {
             break;
         }
-        let (suffix, files) = if recipe.has_only_new_names {
+        if recipe.has_only_new_names {
             story.files.clear();
-            (format!("_{task}"), 4)
+            story.grow_project(2, &format!("_{round}"));
         } else {
-            (String::new(), PROJECT_FILES.min(3 + task))
-        };
-        story.files.resize_with(files, || SourceFile::new(&mut story.transcript.words, suffix.clone()));
+            story.grow_project(PROJECT_FILES.min(3 + round), "");
+        }
         let fork_point = story.transcript.leaf.clone();
-        story.task();
+        let subject = story.task();
         if recipe.has_branches && story.words().one_in(12) {
             let left = std::mem::replace(&mut story.transcript.leaf, fork_point);
-            let summary = story.words().phrase(&["Tried to {v} the {n} another way, and gave that up."]);
+            let summary = format!("Tried a change to {subject}, and set it aside for now.");
             story.transcript.entry(json!({"type": "branch_summary", "fromId": left, "summary": summary}));
             story.task();
         }
@@ -72,40 +58,48 @@ impl Story {
         &mut self.transcript.words
     }
 
-    fn task(&mut self) {
-        let count = self.files.len();
-        let (main, other) = (self.words().below(count), self.words().below(count));
-        let index = self.transcript.words.below(self.files[main].functions.len());
-        let function = self.files[main].functions[index].clone();
-        self.request(&function);
-        self.interruption(main);
-
-        let plan = self.words().phrase(&PLANS);
-        self.transcript.turn(&plan, &[self.grep(&function), self.read(main), self.read(other)]);
-        for attempt in (0..=self.words().below(2)).rev() {
-            let (before, after) = self.files[main].edit(&mut self.transcript.words);
-            self.transcript.call(Exchange::edit(&self.files[main].path, &before, &after));
-            let test = self.test(main, attempt > 0);
-            self.transcript.turn("Running the tests.", &[test]);
+    fn grow_project(&mut self, files: usize, suffix: &str) {
+        while self.files.len() < files {
+            let file = SourceFile::new(self.words(), suffix);
+            if self.files.iter().all(|other| other.path != file.path) {
+                self.files.push(file);
+            }
         }
-        if self.words().one_in(3) {
-            let subject = self.words().phrase(&["{v} the {a} {n}", "fix {a} {n} handling"]);
-            let output =
-                format!("[main {}] {subject}\n 1 file changed, 2 insertions(+)\n", self.words().hex(7));
-            self.transcript.call(Exchange::bash(&format!("git commit -am \"{subject}\""), &output));
-        }
-        let report = self.words().phrase(&REPORTS).replace("FUNCTION", &function);
-        self.transcript.reply(&report);
     }
 
-    fn request(&mut self, function: &str) {
-        let words = self.words();
-        let mut request = words.phrase(&REQUESTS).replace("FUNCTION", function);
-        if words.one_in(8) {
-            request += &words.phrase(&INSTRUCTIONS);
+    /// Plays one task through, and says what it changed.
+    fn task(&mut self) -> String {
+        let count = self.files.len();
+        let main = self.words().below(count);
+        let other = (main + 1 + self.words().below(count - 1)) % count;
+        self.kind += 1 + self.words().below(2);
+        let task = Task::new(&mut self.transcript.words, &self.files[main], self.kind);
+        self.request(&task);
+        self.interruption(main);
+        let (files, topic) = (&self.files, self.files[main].topic);
+        let looks = [output::grep(files, topic), output::read(&files[main]), output::read(&files[other])];
+        self.transcript.turn(&task.plan, &looks);
+        self.fix(main, &task);
+        self.transcript.reply(&task.report);
+        if self.words().one_in(3) {
+            let approval = *self.words().pick(&["Looks good, commit it.", "commit", "That's enough for now. Commit."]);
+            let commit = output::commit(self.words(), &task.subject);
+            self.transcript.prompt(approval).call(commit).reply("Committed. I have not pushed.");
         }
-        let screenshot = (words.one_in(25))
-            .then(|| json!({"type": "image", "mimeType": "image/png", "data": words.base64(12_000)}));
+        task.subject
+    }
+
+    fn request(&mut self, task: &Task) {
+        let mut request = task.request.clone();
+        if let Some(instruction) = INSTRUCTIONS.get(self.instructions_given)
+            && self.words().one_in(4)
+        {
+            request = format!("{request} {instruction}");
+            self.instructions_given += 1;
+        }
+        let words = self.words();
+        let screenshot =
+            words.one_in(25).then(|| json!({"type": "image", "mimeType": "image/png", "data": words.base64(12_000)}));
         self.transcript.prompt_with(&request, screenshot);
     }
 
@@ -114,8 +108,8 @@ impl Story {
         let (path, transcript) = (&self.files[file].path, &mut self.transcript);
         match transcript.words.below(24) {
             0 => transcript
-                .aborted("I'll start over with", &[Exchange::bash(&format!("rm {path}"), "")])
-                .prompt("No, keep that file."),
+                .aborted("It will be simplest to rewrite this file.", &[Exchange::bash(&format!("rm {path}"), "")])
+                .prompt("No, keep it."),
             1 => transcript.message(json!({
                 "role": "bashExecution", "command": "git status --short", "exitCode": 0, "cancelled": false,
                 "truncated": false, "output": format!(" M {path}\n"),
@@ -128,32 +122,22 @@ impl Story {
         };
     }
 
-    fn read(&self, file: usize) -> Exchange {
-        Exchange::read(&self.files[file].path, &self.files[file].text())
-    }
-
-    fn grep(&self, function: &str) -> Exchange {
-        let stem = function.split(|c: char| c.is_ascii_uppercase()).next().unwrap_or(function);
-        let hits = self.files.iter().flat_map(|file| {
-            let lines = file.lines.iter().enumerate().filter(|(_, line)| line.contains(stem));
-            lines.map(|(number, line)| format!("{}:{}:{line}\n", file.path, number + 1))
-        });
-        Exchange::bash(&format!("rg -n {stem} src"), &hits.take(30).collect::<String>())
-    }
-
-    fn test(&mut self, file: usize, fails: bool) -> Exchange {
-        let (file, words) = (&self.files[file], &mut self.transcript.words);
-        let mut output =
-            format!("> vitest run\n\n {}\n", file.path.replace("src/", "tests/").replace(".ts", ".test.ts"));
-        for function in file.functions.iter().flat_map(|function| [function; 3]) {
-            output += &format!("   ✓ {function} > {} {}ms\n", words.phrase(&TEST_CASES), words.below(90));
+    fn fix(&mut self, file: usize, task: &Task) {
+        let (file, transcript) = (&mut self.files[file], &mut self.transcript);
+        let path = file.path.clone();
+        let edit = |Change { old, new }| Exchange::edit(&path, &old, &new);
+        transcript.turn(&task.finding, &[edit(file.insert(&task.function, task.fix.clone()))]);
+        if transcript.words.one_in(4) {
+            transcript.turn("Now a test that pins this.", &[output::new_test(file, task)]);
         }
-        if !fails {
-            return Exchange::bash("npm test", &(output + "\n All tests passed"));
-        }
-        let line = words.below(file.lines.len());
-        let property = words.adjective().to_owned() + &capitalised(words.noun());
-        output += &format!("\n{}:{line}: error TS2339: Property '{property}' does not exist.\n", file.path);
-        Exchange::bash("npm test", &(output + "\nCommand exited with code 1")).failing()
+        match file.import(&task.symbol) {
+            Some(change) if transcript.words.one_in(2) => {
+                transcript.call(output::missing_import(file, task)).turn("I forgot the import.", &[edit(change)])
+            }
+            Some(change) => transcript.call(edit(change)),
+            None => transcript,
+        };
+        let tests = output::passing_tests(&mut transcript.words, file, task);
+        transcript.turn("Running the tests.", &[tests]);
     }
 }

@@ -9,6 +9,13 @@ use crate::words::Words;
 const EPOCH_MS: i64 = 1_767_603_600_000;
 /// The keys that Pi writes first, in its order.
 const LEADING_KEYS: [&str; 6] = ["type", "version", "id", "parentId", "timestamp", "role"];
+const PROJECTS: &str = "storefront backoffice portal gateway dashboard helpdesk marketplace scheduler";
+const THOUGHTS: [&str; 4] = [
+    "I should confirm this in the code rather than assume it.",
+    "The smallest change that covers every caller is best here.",
+    "Other callers may depend on the current behaviour, so the tests need to run afterwards.",
+    "Nothing else seems affected. I'll keep the change to this one function.",
+];
 
 /// A call, and what the tool answers.
 #[derive(Clone, Debug)]
@@ -78,7 +85,7 @@ impl Transcript {
         let mut words = Words::new(seed);
         let now_ms = EPOCH_MS + words.below(300 * 24 * 60) as i64 * 60_000;
         let id = [8, 4, 4, 4, 12].map(|digits| words.hex(digits)).join("-");
-        let cwd = format!("/projects/{}-service", words.noun());
+        let cwd = format!("/projects/{}", words.word(PROJECTS));
         let header =
             json!({"type": "session", "version": 3, "id": id, "timestamp": time(now_ms), "cwd": cwd});
         Self { words, entries: 0, text: line(&header), leaf: None, now_ms }
@@ -151,8 +158,7 @@ impl Transcript {
     fn assistant(&mut self, text: &str, exchanges: &[Exchange], stop_reason: &str) -> Vec<String> {
         let mut content = Vec::new();
         if self.words.one_in(3) {
-            let thinking =
-                self.words.phrase(&["The {n} could be {a}. I should {v} the {n} and see what changes."]);
+            let thinking = self.words.pick(&THOUGHTS);
             let signature = self.words.base64(400);
             content.push(json!({"type": "thinking", "thinking": thinking, "thinkingSignature": signature}));
         }
