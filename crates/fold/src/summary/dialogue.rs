@@ -15,7 +15,11 @@ const OPENING_LETTERS: usize = 52;
 const SHORT_PROMPT_WIDTH: usize = 280;
 const PROMPT_WIDTH: usize = 1200;
 const REPLY_OPENING_WIDTH: usize = 200;
-const GAP_NOTE: &str = "(Entries between these numbers are not shown.)";
+const SEE_GOAL: &str = "(see Goal)";
+/// Less of a reply than this says nothing.
+const SHORTEST_REPLY_WIDTH: usize = 64;
+/// The note on what is left out, and the date on the oldest prompt that is not.
+const OVERHEAD: usize = 56;
 
 #[derive(Clone, Debug, Default)]
 pub struct Dialogue {
@@ -48,18 +52,18 @@ impl Section for Dialogue {
         let room = view.budget.width();
         let mut script = Script { view, room, texts: BTreeMap::new() };
         script.open_prompts(view.before_cut(&self.prompts, |&at| at));
-        room - script.room + GAP_NOTE.len() + 2 * REPLY_OPENING_WIDTH
+        room - script.room + OVERHEAD + 2 * REPLY_OPENING_WIDTH
     }
 
     fn render(&self, view: &View, page: &mut Page) {
         let [prompts, replies, closings] =
             [&self.prompts, &self.replies, &self.closings].map(|list| view.before_cut(list, |&at| at));
-        let room = page.room().saturating_sub(GAP_NOTE.len());
+        let room = page.room().saturating_sub(OVERHEAD);
         let mut script = Script { view, room, texts: BTreeMap::new() };
 
         // Room goes out in this order, newest first at each step. So the oldest replies are the first to be
         // clipped, and then the oldest prompts.
-        script.widen(&replies[replies.len().saturating_sub(1)..], REPLY_OPENING_WIDTH.min(room / 8));
+        script.widen(&replies[replies.len().saturating_sub(1)..], (room / 8).clamp(SHORTEST_REPLY_WIDTH, REPLY_OPENING_WIDTH));
         if !view.focus.is_empty() {
             script.widen_focus(prompts.iter().chain(replies).copied(), room / 2);
         }
@@ -72,8 +76,10 @@ impl Section for Dialogue {
         script.widen(prompts, usize::MAX);
         script.widen(replies, usize::MAX);
 
-        if !script.texts.is_empty() && script.texts.len() < prompts.len() + replies.len() {
-            page.add(GAP_NOTE);
+        let shown_prompts = script.texts.keys().filter(|at| prompts.binary_search(at).is_ok()).count();
+        let left_out = [prompts.len() - shown_prompts, replies.len() + shown_prompts - script.texts.len()];
+        if let Some(note) = gap_note(left_out).filter(|_| !script.texts.is_empty()) {
+            page.add(&note);
         }
         let mut previous_day = "";
         for (&at, text) in &script.texts {
@@ -95,24 +101,16 @@ struct Script<'a> {
 impl Script<'_> {
     fn open_prompts(&mut self, prompts: &[Position]) {
         for (index, &at) in prompts.iter().enumerate().rev() {
-            let text =
-                if self.is_in_goal(at) { "(see Goal)".to_owned() } else { opening(&self.view.said(at)) };
-            // A date is written only where it changes. The oldest line shown has one too, which is paid for
-            // by the newest here.
-            let previous = index.checked_sub(1).filter(|_| index + 1 < prompts.len());
-            let previous_day = previous.map_or("", |previous| day(self.view, prompts[previous]));
+            let mut text = opening(&self.view.said(at));
+            let has_opening = |quoted| quote::line(quoted, text.len()).starts_with(text.trim_end_matches(clip::MARK));
+            if text.len() > SEE_GOAL.len() && self.view.in_goal(at).is_some_and(has_opening) {
+                text = SEE_GOAL.to_owned();
+            }
+            let previous_day = index.checked_sub(1).map_or("", |previous| day(self.view, prompts[previous]));
             if !self.set(at, text, previous_day) {
                 return;
             }
         }
-    }
-
-    fn is_in_goal(&self, at: Position) -> bool {
-        let pointer = self.view.pointer(at);
-        let said = || quote::block(&self.view.said(at));
-        let goal = self.view.shown.split("\n[").next().unwrap_or_default();
-        let mut records = goal.split('\n').filter_map(|line| line.strip_prefix(&pointer));
-        records.any(|rest| rest.starts_with(' ')) && goal.contains(&format!(": {}\n", said()))
     }
 
     /// Lets each of `positions`, newest first, grow to `limit`, until the room runs out.
@@ -122,13 +120,17 @@ impl Script<'_> {
             let cost = self.texts.get(&at).map_or(0, |text| width(text));
             let label = if self.texts.contains_key(&at) { 0 } else { width(&label(self.view, at, "")) + 1 };
             let available = (self.room + cost).saturating_sub(label);
-            if available < cost + WORTH_SHOWING {
+            if available < (cost + WORTH_SHOWING).max(SHORTEST_REPLY_WIDTH) {
                 return;
             }
             let is_prompt = self.view.history.visible(at).is_some_and(|message| message.role == Role::User);
             let (said, room) = (self.view.said(at), limit.min(available));
-            if room > cost && !(is_prompt && self.is_in_goal(at)) {
-                let text = if is_prompt { fit_old_prompt(&said, room) } else { fit_reply(&said, room) };
+            if room <= cost.max(SHORTEST_REPLY_WIDTH - 1) {
+                continue;
+            }
+            let text = if is_prompt { fit_old_prompt(&said, room) } else { fit_reply(&said, room) };
+            let in_goal = self.view.in_goal(at).filter(|_| is_prompt);
+            if in_goal.is_none_or(|quoted| says_more(&text, quoted)) {
                 self.set(at, text, "");
             }
         }
@@ -156,6 +158,20 @@ impl Script<'_> {
         self.texts.insert(at, text);
         true
     }
+}
+
+/// Whether `text` is worth its room beside `quoted`, which is of the same prompt.
+fn says_more(text: &str, quoted: &str) -> bool {
+    let is_clipped = |text: &str| text.contains(clip::MARK);
+    width(text) > 2 * width(quoted) || (is_clipped(quoted) && !is_clipped(text))
+}
+
+/// Such as `(Not shown: 3 prompts, 1 reply.)`.
+fn gap_note(counts: [usize; 2]) -> Option<String> {
+    let nouns = [("prompt", "prompts"), ("reply", "replies")];
+    let counted = |(count, (one, many))| format!("{count} {}", if count == 1 { one } else { many });
+    let parts: Vec<String> = counts.into_iter().zip(nouns).filter(|&(count, _)| count > 0).map(counted).collect();
+    (!parts.is_empty()).then(|| format!("(Not shown: {}.)", parts.join(", ")))
 }
 
 /// The start of a prompt and, if that is a paste or an attached file's path, the person's words after it.

@@ -70,6 +70,7 @@ impl Files {
         if !command.contains("rm ") && !command.contains("mv ") {
             return;
         }
+        let mut folder = String::new();
         for invocation in shell::invocations(command) {
             let (program, arguments) = match invocation.command() {
                 Some(("git", [verb, rest @ ..])) => (verb.as_str(), rest),
@@ -78,9 +79,14 @@ impl Files {
             let gone = match (program, arguments) {
                 ("rm", paths) if !paths.iter().any(|word| word == "--cached") => paths,
                 ("mv", [sources @ .., _]) => sources,
+                ("cd", [to]) => {
+                    folder = within(&folder, to.trim_end_matches('/')) + "/";
+                    &[]
+                }
                 _ => &[],
             };
             for path in gone {
+                let path = &within(&folder, path);
                 let namesakes = self.by_name.get_mut(split(path).1).into_iter().flatten();
                 for file in namesakes.filter(|file| is_same_file(&file.path, path)) {
                     (file.usage, file.last) = (FileUse::Gone, at);
@@ -187,6 +193,11 @@ fn common_root<'a>(files: &[&'a Touched]) -> Option<&'a str> {
     }
     let shared = uses.into_iter().filter(|&(_, count)| count > 1);
     shared.max_by_key(|&(root, count)| (root.len() * (count - 1), root)).map(|(root, _)| root)
+}
+
+/// `path`, for a command that runs in `folder`.
+fn within(folder: &str, path: &str) -> String {
+    if path.starts_with('/') { path.to_owned() } else { format!("{folder}{}", path.trim_start_matches("./")) }
 }
 
 /// The folder, with its slash, and the name.

@@ -6,14 +6,18 @@ use pifold_session::{Position, Role, width};
 
 use super::page::Page;
 use super::section::{Pointers, Section, Step, View};
-use crate::text::{clip, prompt, quote};
+use crate::text::{clip, names, prompt, quote};
 
 const FIRST_REQUEST_WIDTH: usize = 12_000;
 const SCOPE_CHANGE_WIDTH: usize = 140;
 const SCOPE_CHANGES: usize = 5;
 /// A request this short, such as "yes, do them all", makes no sense without what it answers.
 const TERSE_WIDTH: usize = 48;
+/// A request this long says what it is about, as "looks good, go ahead with it" does not.
+const TELLING_WIDTH: usize = 56;
 const ANSWERED_WIDTH: usize = 400;
+/// A plan is often talked over before "go ahead", so the fullest of so many requests names it.
+const DISCUSSED: usize = 3;
 /// The heading, a pointer and a label.
 const OVERHEAD: usize = 32;
 
@@ -30,8 +34,8 @@ pub struct Goal {
     current: Option<Position>,
     /// The latest prompt of any kind, for a session that has no real request.
     latest: Option<Position>,
-    /// The requests since the last edit, each with how much the person wrote.
-    unacted: Vec<(usize, Position)>,
+    /// The latest requests since the last edit, each with the start of the person's own words.
+    unacted: Vec<(Position, String)>,
     scopes: Vec<Scope>,
     scope_files: Vec<String>,
 }
@@ -48,7 +52,9 @@ impl Section for Goal {
             if prompt::is_request(&said) {
                 self.first.get_or_insert(step.position);
                 self.current = Some(step.position);
-                self.unacted.push((prompt::own_width(&said).min(SCOPE_CHANGE_WIDTH), step.position));
+                let own_words = prompt::own_words(&prompt::without_skill(&said));
+                self.unacted.push((step.position, clip::prefix(&own_words, SCOPE_CHANGE_WIDTH).to_owned()));
+                self.unacted.drain(..self.unacted.len().saturating_sub(DISCUSSED));
             }
         }
         let edits = step.acts.iter().filter(|act| !act.failed && act.effect.changes_files());
@@ -68,6 +74,9 @@ impl Section for Goal {
         let first = self.first.filter(|&first| first < current && first < view.cut);
         if current < view.cut {
             add_current(view, page, current, first.is_some());
+            if let Some(latest) = self.latest.filter(|&latest| current < latest && latest < view.cut) {
+                add_answer(view, page, latest);
+            }
         } else if first.is_some() {
             page.add(&format!("{} now: {}", view.pointer(current), quote::line(&view.said(current), 80)));
         }
@@ -98,12 +107,11 @@ impl Goal {
     }
 
     fn step_edit(&mut self, path: &str) {
-        /// A plan is often talked over before "go ahead", so the fullest of so many requests names it.
-        const DISCUSSED: usize = 3;
         const FILES_REMEMBERED: usize = 64;
         let name = path.rsplit('/').next().unwrap_or(path);
         let is_new = !self.scope_files.iter().any(|known| known == name);
-        if let Some((_, request)) = self.unacted.drain(..).rev().take(DISCUSSED).max().filter(|_| is_new) {
+        let telling = self.unacted.drain(..).filter(|(_, words)| is_new && tells_of_work(words, name));
+        if let Some((_, request)) = telling.map(|(at, words)| (width(&words), at)).max() {
             self.scopes.push(Scope { request, edits: 0 });
             self.scope_files.clear();
         }
@@ -122,16 +130,38 @@ fn add_current(view: &View, page: &mut Page, current: Position, shares_page: boo
     let room = if is_whole || !shares_page { page.room() } else { page.room() * 4 / 5 };
     add(view, page, current, if view.pointers == Pointers::ByHash { "last" } else { "now" }, room);
 
-    let before = Position::FIRST.until(current).rev().find(|&at| view.history.visible(at).is_some());
-    let is_reply = |&at: &Position| {
-        view.history.visible(at).is_some_and(|message| matches!(message.role, Role::Assistant(_)))
-    };
-    if let Some(answered) = before.filter(is_reply).filter(|_| size < TERSE_WIDTH) {
-        let ending = quote::ending(&view.said(answered), ANSWERED_WIDTH.min(page.room() / 3));
-        if ending.contains(char::is_alphanumeric) {
-            page.add(&format!("{} in answer to: {ending}", view.pointer(answered)));
-        }
+    if size < TERSE_WIDTH
+        && let Some((answered, ending)) = answered(view, current, page.room() / 3)
+    {
+        page.add(&format!("{} in answer to: {ending}", view.pointer(answered)));
     }
+}
+
+/// A mere "yes" is no request, but it makes one of the question before it.
+fn add_answer(view: &View, page: &mut Page, answer: Position) {
+    let question = answered(view, answer, page.room() / 3).filter(|(_, ending)| ending.contains(['?', '？']));
+    if let Some((question, ending)) = question {
+        let (question, words) = (view.pointer(question), quote::line(&view.said(answer), TERSE_WIDTH));
+        page.add(&format!("{} since: {words}\n{question} in answer to: {ending}", view.pointer(answer)));
+    }
+}
+
+/// The reply just before the prompt at `position`, and how it ends.
+fn answered(view: &View, position: Position, room: usize) -> Option<(Position, String)> {
+    let mut earlier = Position::FIRST.until(position).rev();
+    let (at, message) = earlier.find_map(|at| Some((at, view.history.visible(at)?)))?;
+    let ending = quote::ending(&view.said(at), ANSWERED_WIDTH.min(room));
+    (matches!(message.role, Role::Assistant(_)) && ending.contains(char::is_alphanumeric)).then_some((at, ending))
+}
+
+/// Whether a request says what the work on the file `name` is about: it is long, or it has a name in it, or
+/// a word of the file's.
+fn tells_of_work(request: &str, name: &str) -> bool {
+    let mut has_name = false;
+    names::scan(request, |_| has_name = true);
+    let (lowered, name) = (request.to_lowercase(), name.to_lowercase());
+    let mut words_of_name = name.split(|c: char| !c.is_alphanumeric()).filter(|word| width(word) > 3);
+    width(request) >= TELLING_WIDTH || has_name || words_of_name.any(|word| lowered.contains(word))
 }
 
 fn add(view: &View, page: &mut Page, position: Position, label: &str, room: usize) {

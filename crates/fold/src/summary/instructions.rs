@@ -3,33 +3,15 @@
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
-use pifold_session::{Position, Role, char_width};
+use pifold_session::{Position, Role, char_width, width};
 
 use super::page::Page;
 use super::section::{Section, Step, View};
-use crate::text::{prompt, quote};
+use crate::text::{clip, prompt, quote};
 
 const SENTENCE_WIDTH: usize = 240;
 /// Words after which a new clause begins.
-const LEAD_INS: [&str; 17] = [
-    "and",
-    "but",
-    "also",
-    "please",
-    "so",
-    "just",
-    "y",
-    "pero",
-    "favor",
-    "und",
-    "aber",
-    "et",
-    "mais",
-    "и",
-    "но",
-    "пожалуйста",
-    "và",
-];
+const LEAD_INS: &str = "and but also please so just y pero favor und aber et mais и но пожалуйста và";
 
 struct Cues {
     finder: AhoCorasick,
@@ -79,8 +61,18 @@ impl Section for Instructions {
             (0..).map_while(|turn| if turn % 2 == 0 { sentences.next() } else { sentences.next_back() });
         let room = SENTENCE_WIDTH.min(page.room() / 2);
         page.add_best(from_both_ends.map(|(order, (at, sentence))| {
-            (order, format!("{} {}", view.pointer(*at), quote::line(sentence, room)))
+            (order, format!("{} {}", view.pointer(*at), fit(sentence, room)))
         }));
+    }
+}
+
+/// A sentence that is too long loses its opening clauses before it loses the instruction.
+fn fit(sentence: &str, room: usize) -> String {
+    let mut starts = sentence.match_indices([',', ';', '(', '，', '、']).rev().map(|(at, mark)| at + mark.len());
+    let is_clipped_away = width(sentence) > room && !is_instruction(clip::prefix(sentence, room / 2));
+    match starts.find(|&start| is_clipped_away && is_instruction(&sentence[start..])) {
+        Some(start) => format!("{}{}", clip::MARK, quote::line(&sentence[start..], room.saturating_sub(1))),
+        None => quote::line(sentence, room),
     }
 }
 
@@ -112,6 +104,6 @@ fn is_instruction(sentence: &str) -> bool {
 
 fn starts_clause(before: &str) -> bool {
     let before = before.trim_end();
-    !before.ends_with(char::is_alphanumeric)
-        || LEAD_INS.contains(&before.rsplit(' ').next().unwrap_or(before))
+    let last_word = before.rsplit(' ').next().unwrap_or(before);
+    !before.ends_with(char::is_alphanumeric) || LEAD_INS.split(' ').any(|word| word == last_word)
 }

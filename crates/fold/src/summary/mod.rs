@@ -88,13 +88,14 @@ impl Sections {
         let recall = if params.can_recall { RECALL } else { NO_RECALL };
         let recall = if budget.width() >= 3 * recall.len() { recall } else { "" };
         let view =
-            View { history, params, cut, budget, pointers, focus: &Focus::new(&params.focus), shown: "" };
+            View { history, params, cut, budget, pointers, focus: &Focus::new(&params.focus), shown: "", goal: "" };
         let mut layout = Layout { view, left: budget.width() - width(recall), shown: String::new() };
         let whole = layout.left;
         let percent = |share: usize| whole * share / 100;
 
         // Sections get room in this order, and what one leaves goes to those after it.
         let goal = layout.place(&self.goal, percent(10), whole);
+        layout.view.goal = goal.text();
         let instructions = layout.place(&self.instructions, percent(5), 0);
         let unresolved = layout.place(&self.unresolved, percent(4), 0);
         let files = layout.place(&self.files, percent(7), 0);
@@ -104,9 +105,8 @@ impl Sections {
         let working = layout.place(&self.working, working::share(budget, params), 0);
         let (dialogue, names) = layout.place_last_two(&self.dialogue, &self.names);
 
-        let pages =
-            [goal, instructions, files, commits, unresolved, actions, tracked, names, working, dialogue];
-        let body: String = pages.iter().map(Page::text).collect();
+        let pages = [instructions, files, commits, unresolved, actions, tracked, names, working, dialogue];
+        let body: String = [&goal].into_iter().chain(&pages).map(Page::text).collect();
         if body.is_empty() { body } else { (body + recall).trim_end().to_owned() }
     }
 }
@@ -136,8 +136,10 @@ impl Layout<'_> {
     fn place_last_two(&mut self, first: &dyn Section, second: &dyn Section) -> (Page, Page) {
         const WORTH_ANOTHER_PASS: usize = 200;
         let (room, shown) = (self.left, self.shown.len());
-        let spare = room - (room * 66 / 100).min(4800);
-        let pages = (self.place(first, spare * 50 / 100, spare), self.place(second, room, 0));
+        /// The second is sure of two thirds of the room, or of this much.
+        const ASSURED_WIDTH: usize = 4800;
+        let spare = room - (room * 2 / 3).min(ASSURED_WIDTH);
+        let pages = (self.place(first, spare / 2, spare), self.place(second, room, 0));
         if self.left < WORTH_ANOTHER_PASS {
             return pages;
         }

@@ -62,6 +62,8 @@ pub struct View<'a> {
     pub focus: &'a Focus,
     /// The sections that were rendered before this one.
     pub shown: &'a str,
+    /// The first of them.
+    pub goal: &'a str,
 }
 
 /// A part of the summary.
@@ -92,6 +94,14 @@ impl<'a> View<'a> {
     /// Those of `items`, which are in the branch's order, that lie before the cut.
     pub fn before_cut<'i, T>(&self, items: &'i [T], position: impl Fn(&T) -> Position) -> &'i [T] {
         &items[..items.partition_point(|item| position(item) < self.cut)]
+    }
+
+    /// What `[Goal]`, which is rendered first, quotes of the entry at `position`.
+    pub fn in_goal(&self, position: Position) -> Option<&'a str> {
+        let (_, record) = self.goal.split_once(&format!("\n{} ", self.pointer(position)))?;
+        let (_, text) = record.split_once(": ")?;
+        let goes_on = |&(at, _): &(usize, &str)| text[at + 1..].starts_with([' ', '\n']);
+        Some(&text[..text.match_indices('\n').find(|newline| !goes_on(newline))?.0])
     }
 
     /// What was said at `position`. A skill's text gives way to its name.

@@ -8,6 +8,8 @@ use super::section::{Section, Step, View};
 use crate::act::{Act, Effect};
 use crate::text::shell;
 
+const WIDTH: usize = 160;
+
 #[derive(Clone, Debug, Default)]
 pub struct Tracked {
     runs: Vec<Position>,
@@ -40,5 +42,3 @@ impl Section for Tracked {
         page.add_latest(distinct.map(|act| actions::line(view, &act, WIDTH)));
     }
 }
-
-const WIDTH: usize = 160;

@@ -9,14 +9,16 @@ use crate::text::{quote, shell, trouble};
 
 const CAUSE_WIDTH: usize = 140;
 const REMEMBERED: usize = 12;
-/// After so many prompts, nobody is waiting for the fix or the answer any more.
-const STALE_AFTER_PROMPTS: usize = 10;
+/// A failed build or test still matters after so many prompts. Any other failure is soon worked around.
+const CHECK_LASTS_PROMPTS: usize = 10;
+const OTHER_LASTS_PROMPTS: usize = 2;
 
 #[derive(Clone, Debug)]
 struct Failure {
     at: Position,
-    prompts_before: usize,
-    /// What was attempted. It is mended once each of these has succeeded.
+    /// The number of the last prompt after which it is still reported.
+    last_prompt: usize,
+    /// What was attempted.
     attempts: Vec<String>,
 }
 
@@ -42,14 +44,11 @@ impl Unresolved {
             return;
         }
         let attempts = attempts(act);
-        self.failures.retain_mut(|failure| {
-            let before = failure.attempts.len();
-            failure.attempts.retain(|attempt| !attempts.contains(attempt));
-            // Of a chain that failed, it is not known which link did, so any link's success counts.
-            failure.attempts.len() == before
-        });
+        // Of a chain that failed, it is not known which link did, so another try of any link replaces it.
+        self.failures.retain(|failure| !failure.attempts.iter().any(|attempt| attempts.contains(attempt)));
         if failed && !attempts.is_empty() {
-            self.failures.push(Failure { at: act.result_at, prompts_before: self.prompts, attempts });
+            let lasts = if trouble::has_errors(&act.output) { CHECK_LASTS_PROMPTS } else { OTHER_LASTS_PROMPTS };
+            self.failures.push(Failure { at: act.result_at, last_prompt: self.prompts + lasts, attempts });
             self.failures.drain(..self.failures.len().saturating_sub(REMEMBERED));
         }
     }
@@ -65,7 +64,7 @@ impl Section for Unresolved {
         match step.message.role {
             Role::User => {
                 self.prompts += 1;
-                self.failures.retain(|failure| self.prompts - failure.prompts_before <= STALE_AFTER_PROMPTS);
+                self.failures.retain(|failure| self.prompts <= failure.last_prompt);
                 self.asked = None;
                 self.unanswered.extend(is_question().then_some(step.position));
             }
@@ -95,7 +94,7 @@ impl Section for Unresolved {
         let questions = self.asked.iter().map(|&at| (at, "you asked"));
         let questions =
             questions.chain(self.unanswered.iter().rev().take(3).map(|&at| (at, "not yet answered")));
-        let questions = questions.filter(|(at, _)| *at < view.cut).map(|(at, label)| {
+        let questions = questions.filter(|&(at, _)| at < view.cut && view.in_goal(at).is_none()).map(|(at, label)| {
             let said = view.said(at);
             let question = said.trim_end().lines().next_back().unwrap_or_default();
             format!("{} {label}: {}", view.pointer(at), quote::ending(question, cause_width))

@@ -108,11 +108,6 @@ pub fn words_after_paste(prompt: &str) -> Option<&str> {
     Some(own.trim()).filter(|own| !own.is_empty())
 }
 
-/// The width of what the person wrote in `prompt`.
-pub fn own_width(prompt: &str) -> usize {
-    own_lines(prompt).filter(|line| is_prose(line)).map(width).sum()
-}
-
 /// The lines of `prompt` that are not pasted.
 pub fn own_lines(prompt: &str) -> impl Iterator<Item = &str> {
     stretches(prompt).into_iter().filter_map(|stretch| match stretch {

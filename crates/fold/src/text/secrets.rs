@@ -29,6 +29,7 @@ static SHAPED: LazyLock<Regex> = LazyLock::new(|| {
 static LABEL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"(?i:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)\\?["']?[ \t]*[:=][ \t]*\\?["']?"#,
+        r#"|_KEY=["']?"#,
         r#"|--(?:password|token|api-key) ["']?"#,
         r"|\b(?:Bearer|Authorization: Basic) ",
         r"|://[\w.%+-]*:",

@@ -27,6 +27,9 @@ static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         "cannot ",
         "could not",
         "timed out",
+        "unknown ",
+        "invalid ",
+        "unrecognized ",
         "warning:",
     ];
     AhoCorasick::builder().ascii_case_insensitive(true).build(signs).expect("the signs are few")
@@ -42,7 +45,7 @@ pub fn has_errors(output: &str) -> bool {
             "FAILED",
             "FAIL ",
             "npm error",
-            "npm ERR!",
+            "npm ERR!", "FAIL:", "panicked at",
             "Traceback (most",
         ];
         AhoCorasick::new(verdicts).expect("the verdicts are few")
@@ -72,5 +75,13 @@ pub fn last_line(output: &str) -> Option<&str> {
 /// The one line that best says why a call failed.
 pub fn cause(output: &str) -> Option<&str> {
     let is_warning = |line: &&str| line.to_ascii_lowercase().contains("warning:");
-    lines(output).find(|line| !is_warning(line)).or_else(|| last_line(output))
+    // A Python traceback names its error last, after lines of code that may well say "error" too.
+    let is_traceback = output.contains("Traceback (most recent call last)");
+    let raised = || output.lines().rev().find(|line| line.split_once(": ").is_some_and(|(name, _)| is_exception(name)));
+    let raised = is_traceback.then(raised).flatten();
+    raised.or_else(|| lines(output).find(|line| !is_warning(line))).or_else(|| last_line(output))
+}
+
+fn is_exception(name: &str) -> bool {
+    !name.contains(' ') && (name.ends_with("Error") || name.ends_with("Exception"))
 }

@@ -107,10 +107,11 @@ impl Section for Names {
 
         let mut groups: BTreeMap<Position, Vec<&str>> = BTreeMap::new();
         let mut secrets = Secrets::default();
+        let mut inside_paths = HashSet::default();
         let mut room = page.room();
         while let Some((_, last, Reverse(key), first)) = ranked.pop() {
             // A secret is most often labelled where it first appears.
-            if secrets.hold(view, first, key) || secrets.hold(view, last, key) {
+            if inside_paths.contains(key) || secrets.hold(view, first, key) || secrets.hold(view, last, key) {
                 continue;
             }
             let at = if groups.contains_key(&first) && !groups.contains_key(&last) { first } else { last };
@@ -118,6 +119,9 @@ impl Section for Names {
             let text = self.spelling(key);
             let Some(left) = room.checked_sub(pointer + text.len() + 1) else { break };
             room = left;
+            if text.contains('/') {
+                scan(text, |name| _ = inside_paths.insert(name.key()));
+            }
             groups.entry(at).or_default().push(text);
         }
 

@@ -6,12 +6,26 @@ use pifold_session::{Position, Role, strings_in};
 use crate::act::Effect;
 use crate::summary::section::{Step, Steps};
 use crate::text::names::{Kind, Name, scan};
-use crate::text::secrets;
+use crate::text::{prompt, secrets};
 
 /// The entries in a block. Blocks do not depend on each other, so they can be tallied in any order.
 pub const BLOCK_ENTRIES: usize = 256;
 /// An entry with more names than this is a dump, and the rest of it is passed over.
 const NAMES_PER_ENTRY: usize = 2048;
+/// Of a listing of hashes or of serial numbers, the agent picks one near the top, or lists them again.
+const HASHES_PER_ENTRY: usize = 24;
+const SERIALS_PER_ENTRY: usize = 4;
+/// A mention counts half after so many entries, a third after twice as many, and so on.
+const HALF_LIFE_ENTRIES: u64 = 40;
+
+/// What a mention adds. A name that somebody chose to write is likelier to come up again than one that
+/// went by.
+mod heat {
+    pub const WRITTEN: u64 = 4000;
+    pub const SAID: u64 = 3000;
+    pub const READ: u64 = 1500;
+    pub const PRINTED: u64 = 1000;
+}
 
 /// What is known of one name.
 #[derive(Clone, Copy, Debug)]
@@ -25,8 +39,7 @@ pub struct Mentions {
 
 impl Mentions {
     fn heat_at(&self, now: Position) -> u64 {
-        let half = 40;
-        self.heat * half / (half + (now.index() - self.last.index()) as u64)
+        self.heat * HALF_LIFE_ENTRIES / (HALF_LIFE_ENTRIES + (now.index() - self.last.index()) as u64)
     }
 
     /// These mentions and `later` ones, taken together.
@@ -34,14 +47,14 @@ impl Mentions {
         Self { heat: self.heat_at(later.last) + later.heat, last: later.last, ..self }
     }
 
-    /// The chance of being needed, for each character of room.
+    /// The chance of being needed, for the room that the name takes.
     pub fn worth(&self, key: &str, now: Position) -> u64 {
         let prior = match self.kind {
             Kind::File => 150,
             Kind::Identifier if key.starts_with('_') => 50,
             Kind::Identifier => 100,
-            Kind::Hash => 40,
-            Kind::Url | Kind::ErrorCode | Kind::Version | Kind::Flag | Kind::Place => 40,
+            Kind::Serial => 20,
+            Kind::Hash | Kind::Url | Kind::ErrorCode | Kind::Version | Kind::Flag | Kind::Place => 40,
         };
         self.heat_at(now) * prior * 100 / (key.len() as u64 + 8)
     }
@@ -79,24 +92,32 @@ impl Tally {
         let is_secret = |path: &&str| secrets::is_credential_file(path);
         let heat = match (&step.message.role, step.acts.last().map(|act| &act.effect)) {
             (_, Some(Effect::Read { paths, .. })) if paths.iter().any(is_secret) => return,
-            (_, Some(Effect::Read { .. })) => 1500,
-            (Role::User, _) => 4000,
-            (Role::Assistant(_), _) => 3000,
-            _ => 1000,
+            (_, Some(Effect::Read { .. })) => heat::READ,
+            (Role::Assistant(_), _) => heat::SAID,
+            _ => heat::PRINTED,
         };
         let limit = self.mentions + NAMES_PER_ENTRY;
+        let (mut hashes, mut serials) = (0..HASHES_PER_ENTRY, 0..SERIALS_PER_ENTRY);
         let mut mention = |text: &str, heat: u64| {
             scan(text, |name| {
-                if self.mentions < limit {
+                let is_within_quota = match name.kind {
+                    Kind::Hash if heat < heat::SAID => hashes.next().is_some(),
+                    Kind::Serial => serials.next().is_some(),
+                    _ => true,
+                };
+                if is_within_quota && self.mentions < limit {
                     self.mention(name, heat, step.position);
                 }
             });
         };
-        if let Role::Shell(shell) = &step.message.role {
-            mention(&shell.command, 4000);
+        match &step.message.role {
+            Role::Shell(shell) => mention(&shell.command, heat::WRITTEN),
+            // What the person pasted counts below, as any other output does.
+            Role::User => prompt::own_lines(&step.message.prose()).for_each(|line| mention(line, heat::WRITTEN)),
+            _ => {}
         }
         for call in step.message.calls() {
-            strings_in(&call.arguments, &mut |text| mention(text, 4000));
+            strings_in(&call.arguments, &mut |text| mention(text, heat::WRITTEN));
         }
         step.message.texts().for_each(|text| mention(text, heat));
     }
