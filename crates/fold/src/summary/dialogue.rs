@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use jiff::civil::Date;
 use pifold_session::{Position, Role, width};
 
 use super::goal::fit_prompt;
+use super::label::{day, label};
 use super::page::Page;
 use super::section::{Section, Step, View};
 use crate::text::{clip, prompt, quote};
@@ -81,7 +83,7 @@ impl Section for Dialogue {
         if let Some(note) = gap_note(left_out).filter(|_| !script.texts.is_empty()) {
             page.add(&note);
         }
-        let mut previous_day = "";
+        let mut previous_day = None;
         for (&at, text) in &script.texts {
             page.add(&format!("{}{text}", label(view, at, previous_day)));
             if prompts.binary_search(&at).is_ok() {
@@ -106,7 +108,7 @@ impl Script<'_> {
             if text.len() > SEE_GOAL.len() && self.view.in_goal(at).is_some_and(has_opening) {
                 text = SEE_GOAL.to_owned();
             }
-            let previous_day = index.checked_sub(1).map_or("", |previous| day(self.view, prompts[previous]));
+            let previous_day = index.checked_sub(1).and_then(|previous| day(self.view, prompts[previous]));
             if !self.set(at, text, previous_day) {
                 return;
             }
@@ -118,7 +120,7 @@ impl Script<'_> {
         const WORTH_SHOWING: usize = 24;
         for &at in positions.iter().rev() {
             let cost = self.texts.get(&at).map_or(0, |text| width(text));
-            let label = if self.texts.contains_key(&at) { 0 } else { width(&label(self.view, at, "")) + 1 };
+            let label = if self.texts.contains_key(&at) { 0 } else { width(&label(self.view, at, None)) + 1 };
             let available = (self.room + cost).saturating_sub(label);
             if available < (cost + WORTH_SHOWING).max(SHORTEST_REPLY_WIDTH) {
                 return;
@@ -131,7 +133,7 @@ impl Script<'_> {
             let text = if is_prompt { fit_old_prompt(&said, room) } else { fit_reply(&said, room) };
             let in_goal = self.view.in_goal(at).filter(|_| is_prompt);
             if in_goal.is_none_or(|quoted| says_more(&text, quoted)) {
-                self.set(at, text, "");
+                self.set(at, text, None);
             }
         }
     }
@@ -147,7 +149,7 @@ impl Script<'_> {
     }
 
     /// Shows `text` at `at`, unless more is shown there already. False if it does not fit.
-    fn set(&mut self, at: Position, text: String, previous_day: &str) -> bool {
+    fn set(&mut self, at: Position, text: String, previous_day: Option<Date>) -> bool {
         let cost = match self.texts.get(&at) {
             Some(old) if width(old) >= width(&text) => return true,
             Some(old) => width(&text) - width(old),
@@ -203,31 +205,4 @@ fn fit_reply(said: &str, room: usize) -> String {
         return quote::line(said, room);
     }
     clip::head_and_tail(&quote::block(said.trim_start()), room, clip::GAP).into_owned()
-}
-
-/// The `2026-10-30` and the `14:00` of an entry.
-fn time<'a>(view: &View<'a>, at: Position) -> Option<(&'a str, &'a str)> {
-    let timestamp = &view.history.branch().at(at)?.timestamp;
-    let minute = timestamp.get(..16).filter(|_| timestamp.ends_with('Z'))?;
-    minute
-        .bytes()
-        .all(|byte| byte.is_ascii_digit() || b"-:T".contains(&byte))
-        .then(|| minute.split_once('T'))?
-}
-
-fn day<'a>(view: &View<'a>, at: Position) -> &'a str {
-    time(view, at).map_or("", |(day, _)| day)
-}
-
-/// Such as `#52 user 2026-10-30T14:00Z: `. The date is left out while it stays the same.
-fn label(view: &View, at: Position, previous_day: &str) -> String {
-    let pointer = view.pointer(at);
-    match (view.history.visible(at).map(|message| &message.role), time(view, at)) {
-        (Some(Role::User), Some((day, minute))) if previous_day == day => {
-            format!("{pointer} user {minute}: ")
-        }
-        (Some(Role::User), Some((day, minute))) => format!("{pointer} user {day}T{minute}Z: "),
-        (Some(Role::Extension(kind)), _) => format!("{pointer} extension {}: ", quote::line(kind, 40)),
-        (role, _) => format!("{pointer} {}: ", role.map_or("", Role::name)),
-    }
 }

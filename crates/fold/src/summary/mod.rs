@@ -7,6 +7,7 @@ mod files;
 mod focus;
 mod goal;
 mod instructions;
+mod label;
 mod names;
 mod page;
 mod section;

@@ -85,10 +85,9 @@ pub fn without_pastes(prompt: &str) -> Option<String> {
     })
 }
 
-/// `prompt` without its pastes, unless it is nothing else.
+/// The sentences that the person wrote in `prompt`. A prompt of one line is taken to be theirs.
 pub fn own_words(prompt: &str) -> String {
-    let own = own_lines(prompt).collect::<Vec<_>>().join("\n");
-    if own.trim().is_empty() { prompt.to_owned() } else { own }
+    own_lines(prompt).filter(|line| is_prose(line) || line.len() == prompt.len()).collect::<Vec<_>>().join("\n")
 }
 
 /// The person's words at the end of a prompt that starts with a paste, or with the path of a dropped file.

@@ -1,3 +1,8 @@
 //! The fold, through its public interface.
 
 mod decide;
+mod golden;
+mod properties;
+mod summary;
+mod support;
+mod text;

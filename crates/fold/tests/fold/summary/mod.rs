@@ -1,0 +1,10 @@
+//! What each section says.
+
+mod commits;
+mod dialogue;
+mod files;
+mod goal;
+mod instructions;
+mod names;
+mod runs;
+mod whole;

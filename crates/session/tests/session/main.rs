@@ -1,0 +1,10 @@
+//! The reader, on files as Pi, crashes and editors leave them.
+
+mod content_hash;
+mod damage;
+mod entries;
+mod growth;
+mod support;
+mod tokens;
+mod tree;
+mod versions;
