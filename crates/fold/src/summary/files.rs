@@ -176,6 +176,8 @@ fn lines(view: &View, files: &[&Touched], total: usize) -> Vec<String> {
             _ => format!("{} {folder}: {}", usage.name(), items.join(", ")),
         }
     }));
+    // A folder and a name are quoted apart, and could close the wrapper together.
+    lines = lines.into_iter().map(quote::keep_wrapper_open).collect();
     lines.extend((total > files.len()).then(|| format!("… {} more", total - files.len())));
     lines
 }

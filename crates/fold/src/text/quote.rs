@@ -77,7 +77,7 @@ pub fn printable(character: char) -> char {
 }
 
 /// Pi wraps a summary in `<summary>` tags.
-fn keep_wrapper_open(mut text: String) -> String {
+pub(crate) fn keep_wrapper_open(mut text: String) -> String {
     const TAG: &[u8] = b"summary";
     let closes_wrapper = |&at: &usize| {
         text.as_bytes().get(at + 2..at + 2 + TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))

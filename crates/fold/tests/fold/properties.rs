@@ -117,7 +117,7 @@ fn the_budget_is_never_exceeded_and_nothing_passes_for_a_heading() {
             let mut to_come = HEADINGS.iter();
             let is_sound = |line: &str| !line.starts_with('[') || to_come.any(|heading| *heading == line);
             assert!(summary.lines().all(is_sound), "seed {seed}:\n{summary}");
-            assert!(!summary.contains("</summary>") && !summary.contains(['\r', '\u{1b}', '\u{2028}']), "seed {seed}");
+            assert!(!summary.contains("</summary>") && !summary.contains(['\r', '\u{1b}', '\u{2028}']), "seed {seed}:\n{summary}");
             assert!(!summary.contains("hunter22"), "seed {seed}:\n{summary}");
         }
     }

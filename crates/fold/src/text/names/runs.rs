@@ -85,7 +85,11 @@ fn read_run<'a>(text: &'a str, floor: usize, seam: usize, visit: &mut impl FnMut
     {
         visit(Name { text: &text[stem..=start + extension.len()], kind: Kind::File });
     } else if run.len() <= LONGEST_RUN {
-        read_compound(run.trim_end_matches(['.', '-', '/', '+']), classes, visit);
+        let trimmed = run.trim_end_matches(['.', '-', '/', '+']);
+        if trimmed.len() < run.len() {
+            classes = trimmed.bytes().fold(0, |classes, byte| classes | CLASSES[usize::from(byte)]);
+        }
+        read_compound(trimmed, classes, visit);
     }
     end
 }

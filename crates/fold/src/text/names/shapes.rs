@@ -192,5 +192,8 @@ fn is_random(text: &str) -> bool {
             [b'a'..=b'z', b'A'..=b'Z' | b'0'..=b'9'] | [b'A'..=b'Z', b'0'..=b'9'] | [b'0'..=b'9', b'A'..=b'Z' | b'a'..=b'z']
         )
     });
-    text.len() >= 16 && changes.count() * 4 > text.len()
+    let count = |class: fn(&u8) -> bool| text.bytes().filter(class).count();
+    // Base64 of plain data changes less often, but has more capitals than any name in mixed case.
+    let is_loud = || !text.contains('_') && count(u8::is_ascii_digit) > 0 && count(u8::is_ascii_uppercase) * 2 > text.len();
+    text.len() >= 16 && (changes.count() * 4 > text.len() || is_loud())
 }
