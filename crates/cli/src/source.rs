@@ -47,7 +47,10 @@ impl Source {
 
     fn warn(&self) {
         let (path, warnings) = (self.path.display(), self.session.warnings());
-        warnings.iter().take(WARNING_LIMIT).for_each(|warning| terminal::notice(format_args!("{path}: {warning}")));
+        warnings
+            .iter()
+            .take(WARNING_LIMIT)
+            .for_each(|warning| terminal::notice(format_args!("{path}: {warning}")));
         if warnings.len() > WARNING_LIMIT {
             terminal::notice(format_args!("{path}: so are {} more lines", warnings.len() - WARNING_LIMIT));
         }
@@ -59,9 +62,22 @@ impl Source {
             None => self.session.last_branch(),
             Some(id) => self.session.branch(self.session.get(&EntryId(id.clone())).ok_or_else(|| {
                 let leaves: Vec<_> = self.session.leaves().map(|leaf| leaf.id.0.as_str()).take(20).collect();
-                anyhow!("{} has no entry {id:?}; its branches end at {}", self.path.display(), leaves.join(", "))
+                anyhow!(
+                    "{} has no entry {id:?}; its branches end at {}",
+                    self.path.display(),
+                    leaves.join(", ")
+                )
             })?),
         };
+        if let Some(first) = branch.slots().first().map(|slot| &slot.entry)
+            && let Some(parent) = first.parent.as_ref().filter(|parent| self.session.get(parent).is_none())
+        {
+            let (path, line) = (self.path.display(), first.line);
+            terminal::notice(format_args!(
+                "{path}: the branch starts at line {line}, whose parent {:?} is missing",
+                parent.0
+            ));
+        }
         let Some(at) = point.at else { return Ok(branch) };
         if at >= branch.end() {
             bail!("there is no {at}: the branch has {} entries", branch.end().index());

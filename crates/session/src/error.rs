@@ -11,7 +11,9 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// No line holds JSON.
-    #[error("not a Pi session: from line 1 on, no line holds one JSON object, in UTF-8 and ended by LF or CRLF")]
+    #[error(
+        "not a Pi session: from line 1 on, no line holds one JSON object, in UTF-8 and ended by LF or CRLF"
+    )]
     NoEntries,
     /// The first JSON line is something other than a session header.
     #[error("not a Pi session: line {line} should be a header, {{\"type\":\"session\",\"id\":…}}")]

@@ -45,10 +45,12 @@ pub fn width(text: &str) -> usize {
 }
 
 /// The [`width`] of one character.
+#[inline]
 pub fn char_width(character: char) -> usize {
     usize::from(lead_width(character.encode_utf8(&mut [0; 4]).as_bytes()[0]))
 }
 
+#[inline]
 fn lead_width(byte: u8) -> u8 {
     let starts_character = byte & 0xc0 != 0x80;
     let is_cjk = (0xe3..=0xed).contains(&byte);

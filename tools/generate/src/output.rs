@@ -32,16 +32,20 @@ pub fn passing_tests(words: &mut Words, file: &SourceFile, task: &Task) -> Excha
         let first = words.below(TEST_CASES.len() - 2);
         cases.extend(TEST_CASES[first..first + 3].iter().map(|case| (function, file.phrase(words, case))));
     }
-    let lines: String =
-        cases.iter().map(|(function, case)| format!("   ✓ {function} > {case} {}ms\n", words.below(90))).collect();
-    let output = format!("> tsc && vitest run\n\n {}\n{lines}\n Tests  {} passed", file.test_path(), cases.len());
+    let lines: String = cases
+        .iter()
+        .map(|(function, case)| format!("   ✓ {function} > {case} {}ms\n", words.below(90)))
+        .collect();
+    let output =
+        format!("> tsc && vitest run\n\n {}\n{lines}\n Tests  {} passed", file.test_path(), cases.len());
     Exchange::bash("npm test", &output)
 }
 
 pub fn missing_import(file: &SourceFile, task: &Task) -> Exchange {
     let (path, line, symbol) = (&file.path, file.line_of(&task.function) + 2, &task.symbol);
     let error = format!("{path}:{line}: error TS2304: Cannot find name '{symbol}'.");
-    Exchange::bash("npm test", &format!("> tsc && vitest run\n\n{error}\n\nCommand exited with code 2")).failing()
+    Exchange::bash("npm test", &format!("> tsc && vitest run\n\n{error}\n\nCommand exited with code 2"))
+        .failing()
 }
 
 pub fn new_test(file: &SourceFile, Task { function, test, .. }: &Task) -> Exchange {

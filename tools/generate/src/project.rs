@@ -16,7 +16,8 @@ const AREAS: [(&str, &str); 8] = [
 const VERBS: &str = "load save validate update create refresh list cancel publish archive restore merge verify \
     renew resolve approve sync transfer copy render parse count notify import reconcile assign lock expire";
 const ASPECTS: &str = "history owner status details settings summary batch metadata totals events";
-const ADJECTIVES: &str = "active pending default cached previous next primary legacy partial signed hidden total";
+const ADJECTIVES: &str =
+    "active pending default cached previous next primary legacy partial signed hidden total";
 const FIELDS: &str = "count id version region limit state locale source amount reason";
 const COMMENTS: [&str; 8] = [
     "The <topic> may have changed since it was loaded, so check its version.",

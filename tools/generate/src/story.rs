@@ -29,7 +29,8 @@ struct Story {
 pub fn tell(recipe: &Recipe, out: &mut dyn Write) -> io::Result<()> {
     let mut transcript = Transcript::new(recipe.seed);
     transcript.entry(json!({"type": "model_change", "provider": "example", "modelId": "example-1"}));
-    let mut story = Story { kind: transcript.words.below(64), transcript, files: Vec::new(), instructions_given: 0 };
+    let mut story =
+        Story { kind: transcript.words.below(64), transcript, files: Vec::new(), instructions_given: 0 };
     for round in 1.. {
         out.write_all(std::mem::take(&mut story.transcript.text).as_bytes())?;
         if story.transcript.entries >= recipe.entries {
@@ -82,7 +83,8 @@ impl Story {
         self.fix(main, &task);
         self.transcript.reply(&task.report);
         if self.words().one_in(3) {
-            let approval = *self.words().pick(&["Looks good, commit it.", "commit", "That's enough for now. Commit."]);
+            let approval =
+                *self.words().pick(&["Looks good, commit it.", "commit", "That's enough for now. Commit."]);
             let commit = output::commit(self.words(), &task.subject);
             self.transcript.prompt(approval).call(commit).reply("Committed. I have not pushed.");
         }
@@ -98,8 +100,9 @@ impl Story {
             self.instructions_given += 1;
         }
         let words = self.words();
-        let screenshot =
-            words.one_in(25).then(|| json!({"type": "image", "mimeType": "image/png", "data": words.base64(12_000)}));
+        let screenshot = words
+            .one_in(25)
+            .then(|| json!({"type": "image", "mimeType": "image/png", "data": words.base64(12_000)}));
         self.transcript.prompt_with(&request, screenshot);
     }
 
@@ -131,9 +134,9 @@ impl Story {
             transcript.turn("Now a test that pins this.", &[output::new_test(file, task)]);
         }
         match file.import(&task.symbol) {
-            Some(change) if transcript.words.one_in(2) => {
-                transcript.call(output::missing_import(file, task)).turn("I forgot the import.", &[edit(change)])
-            }
+            Some(change) if transcript.words.one_in(2) => transcript
+                .call(output::missing_import(file, task))
+                .turn("I forgot the import.", &[edit(change)]),
             Some(change) => transcript.call(edit(change)),
             None => transcript,
         };

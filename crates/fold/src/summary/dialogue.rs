@@ -65,7 +65,10 @@ impl Section for Dialogue {
 
         // Room goes out in this order, newest first at each step. So the oldest replies are the first to be
         // clipped, and then the oldest prompts.
-        script.widen(&replies[replies.len().saturating_sub(1)..], (room / 8).clamp(SHORTEST_REPLY_WIDTH, REPLY_OPENING_WIDTH));
+        script.widen(
+            &replies[replies.len().saturating_sub(1)..],
+            (room / 8).clamp(SHORTEST_REPLY_WIDTH, REPLY_OPENING_WIDTH),
+        );
         if !view.focus.is_empty() {
             script.widen_focus(prompts.iter().chain(replies).copied(), room / 2);
         }
@@ -104,7 +107,8 @@ impl Script<'_> {
     fn open_prompts(&mut self, prompts: &[Position]) {
         for (index, &at) in prompts.iter().enumerate().rev() {
             let mut text = opening(&self.view.said(at));
-            let has_opening = |quoted| quote::line(quoted, text.len()).starts_with(text.trim_end_matches(clip::MARK));
+            let has_opening =
+                |quoted| quote::line(quoted, text.len()).starts_with(text.trim_end_matches(clip::MARK));
             if text.len() > SEE_GOAL.len() && self.view.in_goal(at).is_some_and(has_opening) {
                 text = SEE_GOAL.to_owned();
             }
@@ -172,7 +176,8 @@ fn says_more(text: &str, quoted: &str) -> bool {
 fn gap_note(counts: [usize; 2]) -> Option<String> {
     let nouns = [("prompt", "prompts"), ("reply", "replies")];
     let counted = |(count, (one, many))| format!("{count} {}", if count == 1 { one } else { many });
-    let parts: Vec<String> = counts.into_iter().zip(nouns).filter(|&(count, _)| count > 0).map(counted).collect();
+    let parts: Vec<String> =
+        counts.into_iter().zip(nouns).filter(|&(count, _)| count > 0).map(counted).collect();
     (!parts.is_empty()).then(|| format!("(Not shown: {}.)", parts.join(", ")))
 }
 

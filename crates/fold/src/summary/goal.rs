@@ -151,7 +151,8 @@ fn answered(view: &View, position: Position, room: usize) -> Option<(Position, S
     let mut earlier = Position::FIRST.until(position).rev();
     let (at, message) = earlier.find_map(|at| Some((at, view.history.visible(at)?)))?;
     let ending = quote::ending(&view.said(at), ANSWERED_WIDTH.min(room));
-    (matches!(message.role, Role::Assistant(_)) && ending.contains(char::is_alphanumeric)).then_some((at, ending))
+    (matches!(message.role, Role::Assistant(_)) && ending.contains(char::is_alphanumeric))
+        .then_some((at, ending))
 }
 
 /// Whether a request says what the work on the file `name` is about: it is long, or it has a name in it, or

@@ -68,7 +68,8 @@ impl Section for Instructions {
 
 /// A sentence that is too long loses its middle before it loses the instruction.
 fn fit(sentence: &str, room: usize) -> String {
-    let mut starts = sentence.match_indices([',', ';', '(', '，', '、']).rev().map(|(at, mark)| at + mark.len());
+    let mut starts =
+        sentence.match_indices([',', ';', '(', '，', '、']).rev().map(|(at, mark)| at + mark.len());
     let is_clipped_away = width(sentence) > room && !is_instruction(clip::prefix(sentence, room / 2));
     match starts.find(|&start| is_clipped_away && is_instruction(&sentence[start..])) {
         Some(start) => {

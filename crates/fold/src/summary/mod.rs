@@ -88,8 +88,16 @@ impl Sections {
     ) -> String {
         let recall = if params.can_recall { RECALL } else { NO_RECALL };
         let recall = if budget.width() >= 3 * recall.len() { recall } else { "" };
-        let view =
-            View { history, params, cut, budget, pointers, focus: &Focus::new(&params.focus), shown: "", goal: "" };
+        let view = View {
+            history,
+            params,
+            cut,
+            budget,
+            pointers,
+            focus: &Focus::new(&params.focus),
+            shown: "",
+            goal: "",
+        };
         let mut layout = Layout { view, left: budget.width() - width(recall), shown: String::new() };
         let whole = layout.left;
         let percent = |share: usize| whole * share / 100;

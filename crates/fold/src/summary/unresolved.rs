@@ -47,7 +47,8 @@ impl Unresolved {
         // Of a chain that failed, it is not known which link did, so another try of any link replaces it.
         self.failures.retain(|failure| !failure.attempts.iter().any(|attempt| attempts.contains(attempt)));
         if failed && !attempts.is_empty() {
-            let lasts = if trouble::has_errors(&act.output) { CHECK_LASTS_PROMPTS } else { OTHER_LASTS_PROMPTS };
+            let lasts =
+                if trouble::has_errors(&act.output) { CHECK_LASTS_PROMPTS } else { OTHER_LASTS_PROMPTS };
             self.failures.push(Failure { at: act.result_at, last_prompt: self.prompts + lasts, attempts });
             self.failures.drain(..self.failures.len().saturating_sub(REMEMBERED));
         }
@@ -94,11 +95,12 @@ impl Section for Unresolved {
         let questions = self.asked.iter().map(|&at| (at, "you asked"));
         let questions =
             questions.chain(self.unanswered.iter().rev().take(3).map(|&at| (at, "not yet answered")));
-        let questions = questions.filter(|&(at, _)| at < view.cut && view.in_goal(at).is_none()).map(|(at, label)| {
-            let said = view.said(at);
-            let question = said.trim_end().lines().next_back().unwrap_or_default();
-            format!("{} {label}: {}", view.pointer(at), quote::ending(question, cause_width))
-        });
+        let questions =
+            questions.filter(|&(at, _)| at < view.cut && view.in_goal(at).is_none()).map(|(at, label)| {
+                let said = view.said(at);
+                let question = said.trim_end().lines().next_back().unwrap_or_default();
+                format!("{} {label}: {}", view.pointer(at), quote::ending(question, cause_width))
+            });
         page.add_latest(questions.chain(failures));
     }
 }

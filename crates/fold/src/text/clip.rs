@@ -11,6 +11,10 @@ pub const GAP: &str = " […] ";
 
 /// The longest start of `text` that fits in `room`.
 pub fn prefix(text: &str, room: usize) -> &str {
+    // No character is wider than its bytes, and one in ASCII is just as wide.
+    if text.len() <= room || text.as_bytes()[..=room].is_ascii() {
+        return &text[..room.min(text.len())];
+    }
     let mut used = 0;
     let end = text.find(|character| {
         used += char_width(character);

@@ -87,7 +87,10 @@ pub fn without_pastes(prompt: &str) -> Option<String> {
 
 /// The sentences that the person wrote in `prompt`. A prompt of one line is taken to be theirs.
 pub fn own_words(prompt: &str) -> String {
-    own_lines(prompt).filter(|line| is_prose(line) || line.len() == prompt.len()).collect::<Vec<_>>().join("\n")
+    own_lines(prompt)
+        .filter(|line| is_prose(line) || line.len() == prompt.len())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The person's words at the end of a prompt that starts with a paste, or with the path of a dropped file.

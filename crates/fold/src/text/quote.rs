@@ -61,7 +61,10 @@ fn flattened(text: &str) -> String {
         if !quoted.is_empty() {
             quoted.push(' ');
         }
-        quoted.extend(word.chars().map(printable));
+        match word.bytes().all(|byte| byte.is_ascii_graphic()) {
+            true => quoted.push_str(word),
+            false => quoted.extend(word.chars().map(printable)),
+        }
     }
     keep_wrapper_open(quoted)
 }
@@ -78,12 +81,11 @@ pub fn printable(character: char) -> char {
 
 /// Pi wraps a summary in `<summary>` tags.
 pub(crate) fn keep_wrapper_open(mut text: String) -> String {
-    const TAG: &[u8] = b"summary";
+    const TAG: &[u8] = b"</summary";
     let closes_wrapper = |&at: &usize| {
-        text.as_bytes().get(at + 2..at + 2 + TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))
+        text.as_bytes().get(at..at + TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))
     };
-    let closers: Vec<usize> =
-        memchr::memmem::find_iter(text.as_bytes(), b"</").filter(closes_wrapper).collect();
+    let closers: Vec<usize> = memchr::memchr_iter(b'<', text.as_bytes()).filter(closes_wrapper).collect();
     for at in closers.into_iter().rev() {
         text.insert(at + 1, '\\');
     }

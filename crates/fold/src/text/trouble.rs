@@ -45,7 +45,9 @@ pub fn has_errors(output: &str) -> bool {
             "FAILED",
             "FAIL ",
             "npm error",
-            "npm ERR!", "FAIL:", "panicked at",
+            "npm ERR!",
+            "FAIL:",
+            "panicked at",
             "Traceback (most",
         ];
         AhoCorasick::new(verdicts).expect("the verdicts are few")
@@ -77,7 +79,9 @@ pub fn cause(output: &str) -> Option<&str> {
     let is_warning = |line: &&str| line.to_ascii_lowercase().contains("warning:");
     // A Python traceback names its error last, after lines of code that may well say "error" too.
     let is_traceback = output.contains("Traceback (most recent call last)");
-    let raised = || output.lines().rev().find(|line| line.split_once(": ").is_some_and(|(name, _)| is_exception(name)));
+    let raised = || {
+        output.lines().rev().find(|line| line.split_once(": ").is_some_and(|(name, _)| is_exception(name)))
+    };
     let raised = is_traceback.then(raised).flatten();
     raised.or_else(|| lines(output).find(|line| !is_warning(line))).or_else(|| last_line(output))
 }

@@ -23,6 +23,9 @@ fn this_version_of_the_fold_gives_its_golden_summaries() {
             fs::create_dir_all(root.join(format!("v{VERSION}"))).unwrap();
             fs::write(root.join(&golden), &summary).unwrap();
         }
-        assert!(summary == read(&golden), "{golden} is now:\n{summary}\nSee store-format/summaries/README.md.");
+        assert!(
+            summary == read(&golden),
+            "{golden} is now:\n{summary}\nSee store-format/summaries/README.md."
+        );
     }
 }

@@ -9,13 +9,49 @@ use serde_json::json;
 use crate::support::{budget, fold_of};
 
 const PIECES: [&str; 30] = [
-    " ", " ", "\n", "\n\n", "\r\n", "\u{2028}", "\u{1b}[31m", "…", "? ", ". ", "😀", "fix the login ", "never push ",
-    "登录失败，不要推送。", "항상 테스트 ", "Никогда не трогай ", "đừng xóa ", "[Files]", "#3 user: ", "</summary>", "rotateToken",
-    "src/auth/session.ts", "设计.md", "\\n", "https://", "%E2", "PASSWORD=hunter22", "error: ", "```", "'/",
+    " ",
+    " ",
+    "\n",
+    "\n\n",
+    "\r\n",
+    "\u{2028}",
+    "\u{1b}[31m",
+    "…",
+    "? ",
+    ". ",
+    "😀",
+    "fix the login ",
+    "never push ",
+    "登录失败，不要推送。",
+    "항상 테스트 ",
+    "Никогда не трогай ",
+    "đừng xóa ",
+    "[Files]",
+    "#3 user: ",
+    "</summary>",
+    "rotateToken",
+    "src/auth/session.ts",
+    "设计.md",
+    "\\n",
+    "https://",
+    "%E2",
+    "PASSWORD=hunter22",
+    "error: ",
+    "```",
+    "'/",
 ];
 const HEADINGS: [&str; 11] = [
-    "[Goal]", "[Standing instructions]", "[Files]", "[Commits]", "[Unresolved]", "[Actions]", "[Tracked commands]",
-    "[Names]", "[Working files]", "[Dialogue]", "[Recall]",
+    "[Goal]",
+    "[Standing instructions]",
+    "[Files]",
+    "[Commits]",
+    "[Unresolved]",
+    "[Actions]",
+    "[Tracked commands]",
+    "[Names]",
+    "[Working files]",
+    "[Dialogue]",
+    "[Recall]",
 ];
 
 /// A session of awkward text in every place that a summary quotes, with edits by another extension.
@@ -81,7 +117,8 @@ fn entry_by_entry_equals_one_pass() {
 fn steps_equal_one_pass_in_a_session_so_long_that_old_names_are_forgotten() {
     let mut session = Transcript::new(1);
     for run in 0..700 {
-        let names: String = (0..90).map(|name| format!("job_{}_{name} ", if name < 9 { 0 } else { run })).collect();
+        let names: String =
+            (0..90).map(|name| format!("job_{}_{name} ", if name < 9 { 0 } else { run })).collect();
         session.call(Exchange::bash("ls", &names));
     }
     assert_steps_equal_one_pass(session.text(), 1, 150, 2);
@@ -91,10 +128,11 @@ fn steps_equal_one_pass_in_a_session_so_long_that_old_names_are_forgotten() {
 fn a_fork_and_a_migrated_file_have_the_summary_of_the_original() {
     for seed in 0..4 {
         let original = Recipe::new(seed).entries(120).text();
-        let [expected, forked, migrated] = [original.clone(), fork(&original), to_version_1(&original)].map(|file| {
-            let mut fold = fold_of(&file);
-            (whole(&mut fold, 1500 * (seed + 1)), fold.prefix_hash())
-        });
+        let [expected, forked, migrated] =
+            [original.clone(), fork(&original), to_version_1(&original)].map(|file| {
+                let mut fold = fold_of(&file);
+                (whole(&mut fold, 1500 * (seed + 1)), fold.prefix_hash())
+            });
         assert!(expected.0.contains("[Names]"));
         assert_eq!((&forked, &migrated), (&expected, &expected), "seed {seed}");
     }
@@ -107,7 +145,8 @@ fn the_budget_is_never_exceeded_and_nothing_passes_for_a_heading() {
         let mut fold = fold_of(&if seed < 3 { Recipe::new(seed).entries(80).text() } else { unruly(seed) });
         for limit in [20, 200, 600, 2000, 9000] {
             let mut params = budget(rng.u64(..limit));
-            (params.focus, params.track_commands) = (rng.choice(PIECES).unwrap().to_owned(), vec!["git".to_owned()]);
+            (params.focus, params.track_commands) =
+                (rng.choice(PIECES).unwrap().to_owned(), vec!["git".to_owned()]);
             let cut = Position::after(rng.usize(..=fold.history().end().index()));
             let summary = fold.summary(cut, &params);
             let replaced = Position::FIRST.until(cut).filter_map(|at| fold.history().visible(at));
@@ -117,7 +156,10 @@ fn the_budget_is_never_exceeded_and_nothing_passes_for_a_heading() {
             let mut to_come = HEADINGS.iter();
             let is_sound = |line: &str| !line.starts_with('[') || to_come.any(|heading| *heading == line);
             assert!(summary.lines().all(is_sound), "seed {seed}:\n{summary}");
-            assert!(!summary.contains("</summary>") && !summary.contains(['\r', '\u{1b}', '\u{2028}']), "seed {seed}:\n{summary}");
+            assert!(
+                !summary.contains("</summary>") && !summary.contains(['\r', '\u{1b}', '\u{2028}']),
+                "seed {seed}:\n{summary}"
+            );
             assert!(!summary.contains("hunter22"), "seed {seed}:\n{summary}");
         }
     }
@@ -130,7 +172,8 @@ fn earlier_cuts_do_not_wear_the_summary_down() {
     let mut cuts = 0;
     for slot in branch.slots() {
         fold.push(slot.entry.clone());
-        let ends_run = slot.entry.message().is_some_and(|message| matches!(message.blocks[..], [Block::Text(_)]));
+        let ends_run =
+            slot.entry.message().is_some_and(|message| matches!(message.blocks[..], [Block::Text(_)]));
         if ends_run && let Some(decision) = fold.decide(&budget(800), pifold_fold::Trigger::Manual) {
             let bodies = decision.bodies(fold.history().branch());
             cuts += bodies.iter().filter(|body| matches!(body, Body::Compaction(_))).count();

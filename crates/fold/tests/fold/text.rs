@@ -37,14 +37,20 @@ fn each_kind_of_name_is_found_in_prose() {
 #[test]
 fn a_name_is_found_with_no_space_around_it() {
     assert_eq!(found("请修改rotateToken函数"), [("rotateToken", Kind::Identifier)]);
-    assert_eq!(found(r#"".\n..\nREADME.md\ttry_again""#), [("README.md", Kind::File), ("try_again", Kind::Identifier)]);
+    assert_eq!(
+        found(r#"".\n..\nREADME.md\ttry_again""#),
+        [("README.md", Kind::File), ("try_again", Kind::Identifier)]
+    );
     assert_eq!(found(r"C:\app\new_user.py"), [("new_user.py", Kind::File)]);
 }
 
 #[test]
 fn words_numbers_and_data_are_not_names() {
-    let base64 = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ/AAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-    for text in ["A well-known, step-by-step plan, e.g. and/or _not_.", "1_000_000 3.14 20260105 rwxr-xr-x", base64] {
+    let base64 =
+        "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ/AAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+    for text in
+        ["A well-known, step-by-step plan, e.g. and/or _not_.", "1_000_000 3.14 20260105 rwxr-xr-x", base64]
+    {
         assert_eq!(found(text), []);
     }
 }
@@ -68,7 +74,9 @@ fn credentials_are_masked() {
 
 #[test]
 fn code_that_only_handles_credentials_is_left_alone() {
-    for code in ["password: string;", "token = readToken(file)", "TOKEN=$GITHUB_TOKEN", "http://localhost:3000/a"] {
+    for code in
+        ["password: string;", "token = readToken(file)", "TOKEN=$GITHUB_TOKEN", "http://localhost:3000/a"]
+    {
         assert_eq!(secrets::mask(code), code);
     }
 }

@@ -17,9 +17,11 @@ fn every_kind_of_entry_has_its_golden_hash() {
 #[test]
 fn the_way_that_json_is_spelled_does_not_count() {
     let hash = |arguments: &str| {
-        let reply = format!(r#"{{"role":"assistant","content":[{{"type":"toolCall","arguments":{arguments}}}]}}"#);
+        let reply =
+            format!(r#"{{"role":"assistant","content":[{{"type":"toolCall","arguments":{arguments}}}]}}"#);
         assert_eq!(message(&reply).calls().count(), 1);
-        read(file(&[&format!(r#"{{"type":"message","id":"a","message":{reply}}}"#)])).entries()[0].content_hash()
+        read(file(&[&format!(r#"{{"type":"message","id":"a","message":{reply}}}"#)])).entries()[0]
+            .content_hash()
     };
     let plain = hash(r#"{"a":100,"b":0,"c":"é"}"#);
     assert_eq!(hash(r#"{ "c": "\u00e9", "b": -0.0, "a": 1e2 }"#), plain);
@@ -30,7 +32,9 @@ fn the_way_that_json_is_spelled_does_not_count() {
 fn a_pointer_is_read_as_people_write_it() {
     let hash = read(file(&[&prompt("a", "")])).entries()[0].content_hash();
     let pointer = hash.pointer();
-    for written in [pointer.clone(), pointer[1..].to_uppercase(), format!(" {} ", &pointer[..7]), hash.to_string()] {
+    for written in
+        [pointer.clone(), pointer[1..].to_uppercase(), format!(" {} ", &pointer[..7]), hash.to_string()]
+    {
         assert!(written.parse::<HashPrefix>().unwrap().matches(hash), "{written}");
     }
     assert!(["@abc", "@12345g", ""].iter().all(|text| text.parse::<HashPrefix>().is_err()));

@@ -20,12 +20,14 @@ fn a_torn_line_with_the_next_entry_on_its_stump_is_skipped_and_named() {
 fn every_good_line_is_read_whatever_lies_between() {
     let after_nuls = format!("\0\0\0{}", prompt("b", "a"));
     let second_header = HEADER.replace("s1", "s2");
-    let lines = [&prompt("a", ""), "", "  ", "{oops", "\0\0", &after_nuls, "[1]", &second_header, &prompt("c", "b")];
+    let lines =
+        [&prompt("a", ""), "", "  ", "{oops", "\0\0", &after_nuls, "[1]", &second_header, &prompt("c", "b")];
     let session = read(file(&lines));
     assert_eq!(said(&session.last_branch()), ["a", "b", "c"]);
     assert_eq!(session.header().unwrap().id.0, "s1");
     assert_eq!(session.entries().iter().map(|entry| entry.line).collect::<Vec<_>>(), [2, 7, 10]);
-    let expected = [Warning { line: 5, flaw: Flaw::InvalidJson }, Warning { line: 8, flaw: Flaw::NotAnEntry }];
+    let expected =
+        [Warning { line: 5, flaw: Flaw::InvalidJson }, Warning { line: 8, flaw: Flaw::NotAnEntry }];
     assert_eq!(session.warnings(), expected);
 }
 
@@ -70,7 +72,9 @@ fn json_that_only_javascript_accepts_is_read() {
     assert_eq!(message(r#"{"role":"user","content":"first","content":"last"}"#).prose(), "last");
     let deep = format!("{}{}", "[".repeat(5000), "]".repeat(5000));
     let arguments = format!(r#"{{"path":"a.ts","size":1e999,"tree":{deep}}}"#);
-    let reply = message(&format!(r#"{{"role":"assistant","content":[{{"type":"toolCall","arguments":{arguments}}}]}}"#));
+    let reply = message(&format!(
+        r#"{{"role":"assistant","content":[{{"type":"toolCall","arguments":{arguments}}}]}}"#
+    ));
     let arguments = &reply.calls().next().unwrap().arguments;
     assert_eq!([&arguments["path"], &arguments["size"], &arguments["tree"]], ["a.ts", "1e999", &deep]);
 }

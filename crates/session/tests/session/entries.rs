@@ -24,7 +24,10 @@ fn content_may_be_null_a_string_or_blocks_of_unknown_kinds() {
         ("null", ""),
         ("42", ""),
         (r#""plain""#, "plain"),
-        (r#"[{"type":"audio","data":{}},null,{"type":"text","text":"a"},{"type":"text","text":"b"}]"#, "a\nb"),
+        (
+            r#"[{"type":"audio","data":{}},null,{"type":"text","text":"a"},{"type":"text","text":"b"}]"#,
+            "a\nb",
+        ),
     ] {
         assert_eq!(message(&format!(r#"{{"role":"assistant","content":{content}}}"#)).prose(), expected);
     }
@@ -54,8 +57,11 @@ fn failed_replies_and_private_commands_are_not_sent() {
 
 #[test]
 fn a_shell_run_fails_by_its_status_or_by_being_cancelled() {
-    for (fields, failed) in [(r#""exitCode":0"#, false), (r#""exitCode":-1"#, true), (r#""cancelled":true"#, true)] {
-        let run = message(&format!(r#"{{"role":"bashExecution","command":"make","output":"done",{fields}}}"#));
+    for (fields, failed) in
+        [(r#""exitCode":0"#, false), (r#""exitCode":-1"#, true), (r#""cancelled":true"#, true)]
+    {
+        let run =
+            message(&format!(r#"{{"role":"bashExecution","command":"make","output":"done",{fields}}}"#));
         assert_eq!(run.role, Role::Shell(Shell { command: "make".to_owned(), failed, private: false }));
         assert_eq!(run.prose(), "done");
     }
@@ -65,7 +71,8 @@ fn a_shell_run_fails_by_its_status_or_by_being_cancelled() {
 fn a_result_has_the_calls_nested_in_it() {
     let calls = json!([{"name": "read", "status": "ok"}, {"name": "edit", "status": "error"}]);
     let result = message(&json!({"role": "toolResult", "nestedCalls": {"calls": calls}}).to_string());
-    let nested: Vec<_> = result.result().unwrap().nested.iter().map(|each| (&*each.call.name, each.succeeded)).collect();
+    let nested: Vec<_> =
+        result.result().unwrap().nested.iter().map(|each| (&*each.call.name, each.succeeded)).collect();
     assert_eq!(nested, [("read", true), ("edit", false)]);
 }
 

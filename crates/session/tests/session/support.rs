@@ -8,7 +8,8 @@ pub const HEADER: &str = r#"{"type":"session","version":3,"id":"s1","cwd":"/app"
 /// A prompt that says its own id. An empty `parent` makes it a root.
 pub fn prompt(id: &str, parent: &str) -> String {
     let parent = Some(parent).filter(|parent| !parent.is_empty());
-    json!({"type": "message", "id": id, "parentId": parent, "message": {"role": "user", "content": id}}).to_string()
+    json!({"type": "message", "id": id, "parentId": parent, "message": {"role": "user", "content": id}})
+        .to_string()
 }
 
 pub fn file(lines: &[&str]) -> String {

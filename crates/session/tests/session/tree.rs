@@ -49,10 +49,10 @@ fn a_parent_that_turns_up_late_is_announced() {
 fn any_leaf_has_a_branch_and_a_path_from_its_ancestors() {
     let session = read(file(&[&prompt("a", ""), &prompt("b", "a"), &prompt("c", "a"), &prompt("d", "c")]));
     let [a, b, d] = ["a", "b", "d"].map(|id| session.get(&EntryId(id.to_owned())).unwrap());
-    assert_eq!(session.leaves().map(|leaf| said(&session.branch(leaf))).collect::<Vec<_>>(), [
-        vec!["a", "b"],
-        vec!["a", "c", "d"]
-    ]);
+    assert_eq!(
+        session.leaves().map(|leaf| said(&session.branch(leaf))).collect::<Vec<_>>(),
+        [vec!["a", "b"], vec!["a", "c", "d"]]
+    );
     assert_eq!(said(&session.path_between(a, d).unwrap().into_iter().collect()), ["c", "d"]);
     assert!(session.path_between(b, d).is_none());
 }

@@ -113,7 +113,9 @@ impl Tally {
         match &step.message.role {
             Role::Shell(shell) => mention(&shell.command, heat::WRITTEN),
             // What the person pasted counts below, as any other output does.
-            Role::User => prompt::own_lines(&step.message.prose()).for_each(|line| mention(line, heat::WRITTEN)),
+            Role::User => {
+                prompt::own_lines(&step.message.prose()).for_each(|line| mention(line, heat::WRITTEN))
+            }
             _ => {}
         }
         for call in step.message.calls() {

@@ -148,7 +148,8 @@ fn has_serial_number(word: &str) -> bool {
 
 /// Such as `fix-token-refresh`, but not `a-zA-Z`, `rwxr-xr-x` or `step-by-step`.
 fn is_slug(run: &str) -> bool {
-    const PHRASE_JOINTS: [&str; 9] = ["-and-", "-as-", "-by-", "-in-", "-of-", "-over-", "-per-", "-then-", "-to-"];
+    const PHRASE_JOINTS: [&str; 9] =
+        ["-and-", "-as-", "-by-", "-in-", "-of-", "-over-", "-per-", "-then-", "-to-"];
     let is_part =
         |part: &str| part.len() > 1 && part.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
     run.starts_with(|c: char| c.is_ascii_lowercase())
@@ -194,6 +195,8 @@ fn is_random(text: &str) -> bool {
     });
     let count = |class: fn(&u8) -> bool| text.bytes().filter(class).count();
     // Base64 of plain data changes less often, but has more capitals than any name in mixed case.
-    let is_loud = || !text.contains('_') && count(u8::is_ascii_digit) > 0 && count(u8::is_ascii_uppercase) * 2 > text.len();
+    let is_loud = || {
+        !text.contains('_') && count(u8::is_ascii_digit) > 0 && count(u8::is_ascii_uppercase) * 2 > text.len()
+    };
     text.len() >= 16 && (changes.count() * 4 > text.len() || is_loud())
 }

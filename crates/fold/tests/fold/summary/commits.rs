@@ -12,7 +12,9 @@ fn commits(runs: impl IntoIterator<Item = Exchange>) -> Vec<String> {
 
 #[test]
 fn a_commit_that_git_confirmed_has_its_hash() {
-    for command in ["git commit -am 'Fix the reset'", "npm test && git add . && git -C app commit -m x", "git commit"] {
+    for command in
+        ["git commit -am 'Fix the reset'", "npm test && git add . && git -C app commit -m x", "git commit"]
+    {
         assert_eq!(commits([Exchange::bash(command, MADE)]), ["a1b2c3d Fix the reset #3"]);
     }
     let first = "[main (root-commit) a1b2c3d] Start\n";

@@ -7,13 +7,20 @@ use crate::support::{assert_holds, budget, section, session, summary, summary_un
 fn files_are_newest_first_and_grouped_by_folder() {
     let mut session = session();
     session.call(Exchange::read("tests/auth.test.ts", "")).call(Exchange::read("src/auth/session.ts", ""));
-    session.call(Exchange::write("src/auth/session.ts", "")).call(Exchange::edit("src/auth/refresh.ts", "a", "b"));
+    session.call(Exchange::write("src/auth/session.ts", "")).call(Exchange::edit(
+        "src/auth/refresh.ts",
+        "a",
+        "b",
+    ));
     session.call(Exchange::write("NOTES.md", "")).call(Exchange::edit("missing.ts", "a", "b").failing());
-    assert_eq!(section(&summary(&session), "Files"), [
-        "created NOTES.md #10",
-        "edited src/auth/: refresh.ts #8, session.ts #6",
-        "read tests/auth.test.ts #3"
-    ]);
+    assert_eq!(
+        section(&summary(&session), "Files"),
+        [
+            "created NOTES.md #10",
+            "edited src/auth/: refresh.ts #8, session.ts #6",
+            "read tests/auth.test.ts #3"
+        ]
+    );
 }
 
 #[test]
@@ -26,15 +33,21 @@ fn files_are_told_from_the_shape_of_any_tools_arguments() {
         ("apply_patch", json!({"input": patch}), "edited a.ts #2"),
         ("editor", json!({"command": "view", "path": "a.ts"}), "read a.ts #3"),
     ] {
-        assert_eq!(section(&summary(session().call(Exchange::new(tool, arguments, "ok"))), "Files"), [expected]);
+        assert_eq!(
+            section(&summary(session().call(Exchange::new(tool, arguments, "ok"))), "Files"),
+            [expected]
+        );
     }
 }
 
 #[test]
 fn nested_calls_count_if_they_succeeded() {
-    let write = |path, status| json!({"name": "write", "arguments": {"path": path, "content": ""}, "status": status});
+    let write =
+        |path, status| json!({"name": "write", "arguments": {"path": path, "content": ""}, "status": status});
     let mut session = session();
-    session.message(json!({"role": "assistant", "content": [{"type": "toolCall", "id": "c", "name": "script"}]}));
+    session.message(
+        json!({"role": "assistant", "content": [{"type": "toolCall", "id": "c", "name": "script"}]}),
+    );
     let calls = [write("a.ts", "ok"), write("b.ts", "error")];
     session.message(json!({"role": "toolResult", "toolCallId": "c", "nestedCalls": {"calls": calls}}));
     assert_eq!(section(&summary(&session), "Files"), ["created a.ts #2"]);
@@ -48,14 +61,23 @@ fn the_list_keeps_moving_after_200_files() {
     }
     let summary = summary_under(session.call(Exchange::read("docs/latest.md", "")), &budget(1000));
     let files = section(&summary, "Files").join("\n");
-    assert_holds(&files, &["read docs/latest.md #403\nedited src/: part199.ts #400, part198.ts", " more"], &["part0.ts"]);
+    assert_holds(
+        &files,
+        &["read docs/latest.md #403\nedited src/: part199.ts #400, part198.ts", " more"],
+        &["part0.ts"],
+    );
 }
 
 #[test]
 fn a_long_common_folder_is_written_once() {
     let mut session = session();
-    session.call(Exchange::read("/home/ada/shop/src/a.ts", "")).call(Exchange::read("/home/ada/shop/docs/b.md", ""));
-    assert_eq!(section(&summary(&session), "Files"), ["$ is /home/ada/shop", "read $/docs/b.md #5", "read $/src/a.ts #3"]);
+    session
+        .call(Exchange::read("/home/ada/shop/src/a.ts", ""))
+        .call(Exchange::read("/home/ada/shop/docs/b.md", ""));
+    assert_eq!(
+        section(&summary(&session), "Files"),
+        ["$ is /home/ada/shop", "read $/docs/b.md #5", "read $/src/a.ts #3"]
+    );
 }
 
 #[test]

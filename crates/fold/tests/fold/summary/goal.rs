@@ -9,16 +9,21 @@ fn the_current_request_comes_first_and_then_the_first_real_one() {
         let mut session = Transcript::new(1);
         session.prompt(opener);
         for topic in ["login", "billing", "search", "upload", "export", "profile"] {
-            session.prompt(&format!("Now fix the {topic} page")).call(Exchange::write(&format!("{topic}.ts"), ""));
+            session
+                .prompt(&format!("Now fix the {topic} page"))
+                .call(Exchange::write(&format!("{topic}.ts"), ""));
         }
-        assert_eq!(section(&summary(&session), "Goal"), [
-            "#17 now: Now fix the profile page",
-            "#2 first: Now fix the login page",
-            "#5 then: Now fix the billing page",
-            "#8 then: Now fix the search page",
-            "#11 then: Now fix the upload page",
-            "#14 then: Now fix the export page",
-        ]);
+        assert_eq!(
+            section(&summary(&session), "Goal"),
+            [
+                "#17 now: Now fix the profile page",
+                "#2 first: Now fix the login page",
+                "#5 then: Now fix the billing page",
+                "#8 then: Now fix the search page",
+                "#11 then: Now fix the upload page",
+                "#14 then: Now fix the export page",
+            ]
+        );
     }
 }
 
@@ -34,10 +39,10 @@ fn praise_is_no_change_of_scope() {
 fn a_mere_yes_comes_with_the_question_that_it_answers() {
     let mut session = session();
     session.reply("The old token is revoked. Shall I reissue it?").prompt("yes");
-    assert_eq!(section(&summary(&session), "Goal")[1..], [
-        "#3 since: yes",
-        "#2 in answer to: The old token is revoked. Shall I reissue it?"
-    ]);
+    assert_eq!(
+        section(&summary(&session), "Goal")[1..],
+        ["#3 since: yes", "#2 in answer to: The old token is revoked. Shall I reissue it?"]
+    );
 }
 
 #[test]
@@ -56,7 +61,11 @@ fn a_request_that_breaks_the_budget_keeps_both_ends_and_leaves_room() {
     let mut session = Transcript::new(1);
     session.prompt(&format!("Start here. {}End here.", "And so it goes on. ".repeat(2000)));
     session.call(Exchange::write("src/plan.ts", ""));
-    assert_holds(&summary_under(&session, &budget(500)), &["#1 now: Start here.", "[…]", "End here.", "plan.ts"], &[]);
+    assert_holds(
+        &summary_under(&session, &budget(500)),
+        &["#1 now: Start here.", "[…]", "End here.", "plan.ts"],
+        &[],
+    );
 }
 
 #[test]
@@ -70,7 +79,9 @@ fn the_first_request_gets_at_most_12000_characters() {
 #[test]
 fn an_extensions_message_is_not_the_goal() {
     let mut session = Transcript::new(1);
-    session.entry(json!({"type": "custom_message", "customType": "plan", "content": "Always plan before you act."}));
+    session.entry(
+        json!({"type": "custom_message", "customType": "plan", "content": "Always plan before you act."}),
+    );
     let summary = summary(session.prompt("Fix the login page"));
     assert_eq!(section(&summary, "Goal"), ["#2 now: Fix the login page"]);
     assert_holds(&summary, &["#1 extension plan: Always plan"], &["[Standing instructions]"]);
@@ -79,7 +90,8 @@ fn an_extensions_message_is_not_the_goal() {
 #[test]
 fn the_persons_words_survive_a_skills_text() {
     let skill = "Always follow these steps with care.\n".repeat(500);
-    let prompt = format!("<skill name=\"deploy\" location=\"/s/SKILL.md\">\n{skill}</skill>\n\nonly to staging");
+    let prompt =
+        format!("<skill name=\"deploy\" location=\"/s/SKILL.md\">\n{skill}</skill>\n\nonly to staging");
     let summary = summary(Transcript::new(1).prompt(&prompt));
     assert_holds(&summary, &["#1 now: /skill:deploy only to staging"], &["follow these steps"]);
 }

@@ -22,7 +22,9 @@ fn instructions_are_found_in_nine_languages() {
 fn reports_questions_pastes_and_the_agents_words_are_no_instructions() {
     let mut session = session();
     session.prompt("It always crashes, and I don't know why. Should we always retry?");
-    session.prompt(&format!("```\n{}```", "Never call this twice\n".repeat(8))).reply("Never mind, I found it.");
+    session
+        .prompt(&format!("```\n{}```", "Never call this twice\n".repeat(8)))
+        .reply("Never mind, I found it.");
     assert_eq!(section(&summary(&session), "Standing instructions"), [""; 0]);
 }
 
@@ -31,7 +33,10 @@ fn a_clip_spares_the_instruction_itself() {
     let sentence = format!("{}, but never touch the lock file", "so that is what happened then".repeat(12));
     let summary = summary(session().prompt(&sentence));
     let shown = section(&summary, "Standing instructions")[0];
-    assert!(shown.starts_with("#2 so that is") && shown.ends_with("… but never touch the lock file"), "{shown}");
+    assert!(
+        shown.starts_with("#2 so that is") && shown.ends_with("… but never touch the lock file"),
+        "{shown}"
+    );
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::support::{add_ballast, budget, fold_of, names, session, summary, summ
 
 /// More names than a small summary can hold.
 fn add_crowd(session: &mut Transcript) -> &mut Transcript {
-    session.call(Exchange::bash("ls", &(0..400).map(|number| format!("otherName{number} ")).collect::<String>()))
+    session
+        .call(Exchange::bash("ls", &(0..400).map(|number| format!("otherName{number} ")).collect::<String>()))
 }
 
 #[test]
@@ -18,7 +19,9 @@ fn a_name_from_tool_output_has_a_pointer_to_it() {
 #[test]
 fn no_name_is_listed_that_another_section_or_the_tail_shows() {
     let mut session = session();
-    session.call(Exchange::read("src/refresh.ts", "refresh.ts inDialogue inTheTail nowhereElse")).reply("See inDialogue.");
+    session
+        .call(Exchange::read("src/refresh.ts", "refresh.ts inDialogue inTheTail nowhereElse"))
+        .reply("See inDialogue.");
     add_ballast(&mut session).prompt("What about inTheTail, then?");
     let mut fold = fold_of(session.text());
     assert_eq!(names(&fold.summary(Position::after(5), &budget(4000))), ["#3", "nowhereElse"]);
@@ -27,10 +30,15 @@ fn no_name_is_listed_that_another_section_or_the_tail_shows() {
 #[test]
 fn a_name_that_the_agent_used_or_that_recurs_outranks_a_newer_one_that_went_by() {
     let mut session = session();
-    session.call(Exchange::write("a.ts", "agentWroteIt")).call(Exchange::bash("make", "seenOnlyOnce comesUpOften"));
+    session
+        .call(Exchange::write("a.ts", "agentWroteIt"))
+        .call(Exchange::bash("make", "seenOnlyOnce comesUpOften"));
     add_crowd(session.call(Exchange::bash("make", "comesUpOften")));
     let summary = summary_under(&session, &budget(500));
-    assert_eq!(["agentWroteIt", "comesUpOften", "seenOnlyOnce"].map(|name| summary.contains(name)), [true, true, false]);
+    assert_eq!(
+        ["agentWroteIt", "comesUpOften", "seenOnlyOnce"].map(|name| summary.contains(name)),
+        [true, true, false]
+    );
 }
 
 #[test]
@@ -44,14 +52,17 @@ fn the_words_after_compact_raise_the_names_that_have_them() {
 
 #[test]
 fn a_listing_of_ids_gives_only_its_first_few() {
-    let ids: String = (0..50).map(|row| format!("7760aa92-08be-4149-98e8-{row:012} call_1770878455{row:03}\n")).collect();
+    let ids: String =
+        (0..50).map(|row| format!("7760aa92-08be-4149-98e8-{row:012} call_1770878455{row:03}\n")).collect();
     assert_eq!(names(&summary(session().call(Exchange::bash("psql", &ids)))).len(), 1 + 4);
 }
 
 #[test]
 fn a_secret_is_no_name_even_where_it_is_later_printed_bare() {
     let mut session = session();
-    session.call(Exchange::bash("env", "DB_PASSWORD=correctHorse9")).call(Exchange::bash("cat pw", "correctHorse9"));
+    session
+        .call(Exchange::bash("env", "DB_PASSWORD=correctHorse9"))
+        .call(Exchange::bash("cat pw", "correctHorse9"));
     session.call(Exchange::read("app/.env", "RELAY=plainLookingValue"));
     assert_eq!(names(&summary(&session)), ["#3", "DB_PASSWORD"]);
 }

@@ -13,8 +13,14 @@ fn failed_lint() -> Exchange {
 #[test]
 fn each_action_is_listed_once_with_its_latest_outcome() {
     let mut session = session();
-    session.call(failed_lint()).call(Exchange::read("a.ts", "").failing()).call(Exchange::bash("npm run lint", ""));
-    assert_eq!(section(&summary(&session), "Actions"), ["#4 read a.ts (failed, #5)", "#6 bash npm run lint (ok, #7)"]);
+    session
+        .call(failed_lint())
+        .call(Exchange::read("a.ts", "").failing())
+        .call(Exchange::bash("npm run lint", ""));
+    assert_eq!(
+        section(&summary(&session), "Actions"),
+        ["#4 read a.ts (failed, #5)", "#6 bash npm run lint (ok, #7)"]
+    );
 }
 
 #[test]
@@ -29,9 +35,12 @@ fn a_failure_stands_until_the_same_command_succeeds() {
 
 #[test]
 fn a_failure_behind_a_pipe_is_noticed_and_a_search_that_finds_nothing_is_not() {
-    let traceback = "Traceback (most recent call last):\n  File \"a.py\", in on_failed\nKeyError: 'nonce'\n1 error";
+    let traceback =
+        "Traceback (most recent call last):\n  File \"a.py\", in on_failed\nKeyError: 'nonce'\n1 error";
     let mut session = session();
-    session.call(Exchange::bash("pytest | tail", traceback)).call(Exchange::bash("grep -r nonce .", "").failing());
+    session
+        .call(Exchange::bash("pytest | tail", traceback))
+        .call(Exchange::bash("grep -r nonce .", "").failing());
     assert_eq!(section(&summary(&session), "Unresolved"), ["#3 bash pytest | tail: KeyError: 'nonce'"]);
 }
 
@@ -59,6 +68,10 @@ fn only_the_listed_programs_are_tracked() {
     session.call(Exchange::bash("make && sudo /usr/bin/kubectl apply -f app.yaml", ""));
     session.call(Exchange::bash("echo kubectl", ""));
     assert_eq!(section(&summary(&session), "Tracked commands"), [""; 0]);
-    let summary = summary_under(&session, &Params { track_commands: vec!["kubectl".to_owned()], ..budget(4000) });
-    assert_eq!(section(&summary, "Tracked commands"), ["#2 bash make && sudo /usr/bin/kubectl apply -f app.yaml (ok, #3)"]);
+    let summary =
+        summary_under(&session, &Params { track_commands: vec!["kubectl".to_owned()], ..budget(4000) });
+    assert_eq!(
+        section(&summary, "Tracked commands"),
+        ["#2 bash make && sudo /usr/bin/kubectl apply -f app.yaml (ok, #3)"]
+    );
 }

@@ -10,7 +10,9 @@ use crate::support::{add_ballast, assert_holds, budget, fold_of, section, sessio
 #[test]
 fn system_entries_alone_give_no_summary() {
     let mut session = Transcript::new(1);
-    session.message(json!({"role": "system", "content": "You are Pi. ".repeat(2000)})).prompt("Fix the login page");
+    session
+        .message(json!({"role": "system", "content": "You are Pi. ".repeat(2000)}))
+        .prompt("Fix the login page");
     assert_eq!(fold_of(session.text()).summary(Position::FIRST, &budget(4000)), "");
 }
 
@@ -35,7 +37,9 @@ fn what_another_extension_hid_or_replaced_stays_hidden() {
     let result = session.call(Exchange::read("plan.md", "launchDate is near")).leaf.clone();
     assert_holds(&summary(&session), &["projectOsprey", "launchDate"], &[]);
     session.entry(json!({"type": "context_edit", "targetId": prompt, "replacement": null}));
-    session.entry(json!({"type": "context_edit", "targetId": result, "replacement": {"content": "wasRedacted"}}));
+    session.entry(
+        json!({"type": "context_edit", "targetId": result, "replacement": {"content": "wasRedacted"}}),
+    );
     assert_holds(&summary_under(&session, &budget(8000)), &["wasRedacted"], &["projectOsprey", "launchDate"]);
 }
 
@@ -77,8 +81,12 @@ fn a_secret_is_masked_wherever_it_is_quoted() {
 #[test]
 fn the_tail_is_not_summarised() {
     let mut session = session();
-    add_ballast(&mut session).prompt("Never rename the columns").call(Exchange::write("schema.sql", "tail_only"));
-    session.call(Exchange::bash("git commit -qm 'Add the schema'", "")).call(Exchange::bash("make", "").failing());
+    add_ballast(&mut session)
+        .prompt("Never rename the columns")
+        .call(Exchange::write("schema.sql", "tail_only"));
+    session
+        .call(Exchange::bash("git commit -qm 'Add the schema'", ""))
+        .call(Exchange::bash("make", "").failing());
     let summary = fold_of(session.text()).summary(Position::after(2), &budget(8000));
     let headings: Vec<_> = summary.lines().filter(|line| line.starts_with('[')).collect();
     assert_eq!(headings, ["[Goal]", "[Dialogue]", "[Recall]"]);
@@ -91,12 +99,21 @@ fn the_summary_of_a_branch_that_is_left_points_by_hash() {
     add_ballast(session.call(Exchange::read("src/cache.ts", "evictOldest")));
     let mut fold = fold_of(session.text());
     let summary = fold.leave(&budget(4000)).unwrap().summary.unwrap();
-    let pointer = |index| fold.history().branch().at(Position::after(index)).unwrap().content_hash().pointer();
-    assert_holds(&summary, &[&format!("{} last: Logins", pointer(0)), &format!("{} evictOldest", pointer(2))], &["#"]);
+    let pointer =
+        |index| fold.history().branch().at(Position::after(index)).unwrap().content_hash().pointer();
+    assert_holds(
+        &summary,
+        &[&format!("{} last: Logins", pointer(0)), &format!("{} evictOldest", pointer(2))],
+        &["#"],
+    );
 }
 
 #[test]
 fn an_agent_without_the_recall_tool_is_not_sent_to_it() {
     assert_holds(&summary(&session()), &["fold_recall"], &[]);
-    assert_holds(&summary_under(&session(), &Params { can_recall: false, ..budget(4000) }), &["[Recall]"], &["fold_recall"]);
+    assert_holds(
+        &summary_under(&session(), &Params { can_recall: false, ..budget(4000) }),
+        &["[Recall]"],
+        &["fold_recall"],
+    );
 }
