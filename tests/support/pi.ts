@@ -37,15 +37,15 @@ export class Pi {
 	}
 
 	/** Takes the options of `prepare`, or a `provider` that it gave, and more `args` and `env` for Pi. */
-	static async start(home, { args = [], env = {}, provider, ...options } = {}) {
-		const pi = new Pi(home, provider ?? (await Pi.prepare(home, options)), args, env);
+	static async start(home, { args = [], env = {}, program = PI, provider, ...options } = {}) {
+		const pi = new Pi(home, provider ?? (await Pi.prepare(home, options)), [program, ...args], env);
 		await pi.request({ type: "get_state" });
 		return pi;
 	}
 
-	constructor(home, provider, args, env) {
+	constructor(home, provider, [program, ...args], env) {
 		this.provider = provider;
-		const command = [PI, "--mode", "rpc", "--model", "loopback/main", ...args];
+		const command = [program, "--mode", "rpc", "--model", "loopback/main", ...args];
 		this.#child = spawn(process.execPath, command, { cwd: home.project, env: { ...home.env, ...env } });
 		this.pid = this.#child.pid;
 		this.#ended = once(this.#child, "close");

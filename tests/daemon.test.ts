@@ -1,0 +1,90 @@
+// The daemon's life, and its socket.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { Home, isRunning, PIFOLD, until } from "./support/index.ts";
+
+test("ten clients that start at once get one daemon, and no lock error", async (t) => {
+	const home = new Home(t);
+	const outcomes = await Promise.all(Array.from({ length: 10 }, () => home.runAsync(["status", "--json"])));
+
+	assert.deepEqual([...new Set(outcomes.map(({ status, stderr }) => `${status}${stderr}`))], ["0"]);
+	assert.equal(new Set(outcomes.map(({ stdout }) => JSON.parse(stdout).pid)).size, 1);
+});
+
+test("only the owner can reach the socket and the store", (t) => {
+	const home = new Home(t);
+	const { socket } = home.daemon();
+	for (const path of [socket, dirname(socket), home.store]) assert.equal(statSync(path).mode & 0o077, 0, path);
+});
+
+test("it works when the agent folder's path is longer than a socket's may be", (t) => {
+	const home = new Home(t, { agent: `${"a-long-name-".repeat(12)}/agent` });
+	const [file] = home.generate();
+	home.pifold("index", file);
+	const { socket } = home.daemon();
+
+	assert.ok(home.agent.length > 108 && socket.length <= 100);
+	assert.equal(statSync(dirname(socket)).mode & 0o077, 0);
+	assert.equal(home.json("sessions").length, 1);
+});
+
+test("it leaves when idle, and takes its socket with it", async (t) => {
+	const home = new Home(t);
+	const [status] = await once(spawn(PIFOLD, ["serve", "--idle-secs", "1"], { env: home.env }), "close");
+
+	assert.equal(status, 0);
+	assert.ok(existsSync(join(home.store, "log")));
+	assert.ok(!existsSync(join(home.store, "daemon.sock")));
+});
+
+test("stop ends it, and a second serve says that one is running", async (t) => {
+	const home = new Home(t);
+	const { pid } = home.daemon();
+	const second = home.run(["serve"]);
+	home.pifold("stop");
+
+	assert.equal(second.status, 2);
+	assert.match(second.stderr, /a daemon is running/);
+	await until("it has ended", () => !isRunning(pid));
+	assert.match(home.run(["stop"]).stderr, /no daemon is running/);
+});
+
+test("it leaves when its store is deleted, and the next one starts afresh", async (t) => {
+	const home = new Home(t);
+	const { pid } = home.daemon();
+	rmSync(home.store, { recursive: true, maxRetries: 5 });
+
+	assert.notEqual(home.daemon().pid, pid);
+	await until("the first has ended", () => !isRunning(pid));
+});
+
+test("a newer program replaces an older daemon, and an older one leaves a newer alone", async (t) => {
+	const home = new Home(t);
+	const older = join(home.path, "pifold");
+	copyFileSync(PIFOLD, older);
+	utimesSync(older, 1e9, 1e9);
+	const pidWith = (program) => Object.assign(home, { program }).daemon().pid;
+	const [first, second, third] = [older, PIFOLD, older].map(pidWith);
+
+	assert.notEqual(second, first);
+	assert.equal(third, second);
+	await until("the older has ended", () => !isRunning(first));
+});
+
+test("a bad request is refused with its cause, and the daemon goes on", async (t) => {
+	const home = new Home(t);
+	const { socket, pid } = home.daemon();
+	const refusal = async (line) => (await home.ask(line, socket)).error.message;
+
+	assert.match(await refusal("what?"), /malformed request/);
+	assert.match(await refusal('{"v":1,"request":{"dance":{}}}'), /unknown variant `dance`/);
+	assert.match(await refusal('{"v":99,"request":{"status":"store"}}'), /speaks protocol 1, not 99/);
+	assert.match(await refusal(`{"v":1,"request":${"[".repeat(100_000)}`), /malformed request/);
+	assert.match(await refusal("x".repeat(80 << 20)), /over the limit of 80 MiB/);
+	assert.equal((await home.ask('{"v":99,"request":"hello"}', socket)).ok.pid, pid);
+});
