@@ -1,0 +1,41 @@
+"""Pi's start, from its launch in RPC mode until it answers `get_state`, with and without the extension.
+
+The daemon is running, as it is for all but the first Pi of a working day. An extension that does nothing shows how
+much of the difference is Pi's cost of loading any extension at all. Medians of 40 rounds.
+"""
+
+import json
+import statistics
+import subprocess
+import time
+from collections.abc import Iterator
+
+from harness import ROOT, Bench, Figure, Store
+
+ROUNDS = 40
+
+
+def seconds_to_start(store: Store) -> float:
+    command = [str(ROOT / "node_modules/.bin/pi"), "--mode", "rpc"]
+    began = time.perf_counter()
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=store.agent, env={**store.env, "PI_OFFLINE": "1"}, stdin=pipe, stdout=pipe) as pi:
+        assert pi.stdin and pi.stdout
+        pi.stdin.write(b'{"type":"get_state"}\n')
+        pi.stdin.flush()
+        next(line for line in pi.stdout if json.loads(line)["type"] == "response")
+        taken = time.perf_counter() - began
+        pi.communicate()
+    return taken
+
+
+def run(bench: Bench) -> Iterator[Figure]:
+    with bench.store() as ours, bench.store() as bare, bench.store() as idle:
+        ours.pifold("setup")
+        ours.daemon()
+        (idle.agent / "extensions").mkdir()
+        (idle.agent / "extensions/idle.ts").write_text("export default (): void => {};\n")
+        rounds = [[seconds_to_start(store) for store in (ours, bare, idle)] for _ in range(ROUNDS + 1)]
+    with_ours, alone, with_idle = (1000 * statistics.median(times[1:]) for times in zip(*rounds, strict=True))
+    yield Figure("Pi's start with pifold", "ms", with_ours, "Pi alone", alone, at_most=1.03)
+    yield Figure("Pi's start with pifold", "ms", with_ours, "Pi with an empty extension", with_idle)
