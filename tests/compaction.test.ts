@@ -161,7 +161,9 @@ test("/tree gets its summary from the fold, with pointers that read the branch t
 	const [forkPoint] = (await pi.entries("message")).slice(-1);
 	await pi.prompt("Try the first two reports.", readReports(home, 1, 2));
 	await pi.command(`/go ${forkPoint.id}`);
-	await pi.prompt("What did we try?", (request) => recall({ entry: /(@[0-9a-f]+) .*Try the first/.exec(request.summary)[1] }));
+	await pi.prompt("What did we try?", (request) =>
+		recall({ entry: /(@[0-9a-f]+) .*Try the first/.exec(request.summary)[1] }),
+	);
 
 	assert.match(pi.provider.last.results.at(-1), /Try the first two reports\./);
 	assert.doesNotMatch(pi.provider.last.text, /row 20 of report 1/);

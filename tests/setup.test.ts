@@ -92,7 +92,10 @@ test("doctor finds nothing wrong after setup, and else says how to mend each thi
 
 	assert.equal(found.status, 1);
 	assert.match(found.pi, /^problem: 0\.87\.1 is too old/);
-	assert.match(found.rivals, /`pi remove npm:pi-tuck@1\.3\.3`; `pi remove npm:@someone\/pi-vcc`; move \S+mine\.ts away$/);
+	assert.match(
+		found.rivals,
+		/`pi remove npm:pi-tuck@1\.3\.3`; `pi remove npm:@someone\/pi-vcc`; move \S+mine\.ts away$/,
+	);
 	assert.match(found.cuts, /compaction\.enabled/);
 	assert.match(found.settings, /did you mean "keepTokens"/);
 	assert.match(found.store, /chmod 700/);

@@ -21,7 +21,12 @@ export class Diary {
 
 	entry(fields) {
 		clockMs += 1000;
-		const entry = { id: `e${++this.lines}`, parentId: this.leaf, timestamp: new Date(clockMs).toISOString(), ...fields };
+		const entry = {
+			id: `e${++this.lines}`,
+			parentId: this.leaf,
+			timestamp: new Date(clockMs).toISOString(),
+			...fields,
+		};
 		appendFileSync(this.file, `${JSON.stringify(entry)}\n`);
 		this.leaf = entry.id;
 		return this;
@@ -41,7 +46,11 @@ export class Diary {
 
 	/** A reply that makes one call, and its result. */
 	call(name, args, output, id = `call_${this.lines}`) {
-		this.message({ role: "assistant", content: [{ type: "toolCall", id, name, arguments: args }], stopReason: "toolUse" });
+		this.message({
+			role: "assistant",
+			content: [{ type: "toolCall", id, name, arguments: args }],
+			stopReason: "toolUse",
+		});
 		const content = typeof output === "string" ? [{ type: "text", text: output }] : output;
 		return this.message({ role: "toolResult", toolCallId: id, toolName: name, content, isError: false });
 	}

@@ -23,7 +23,9 @@ export class Home {
 		this.sessions = join(this.agent, "sessions");
 		this.project = join(this.path, "project");
 		this.program = PIFOLD;
-		const inherited = Object.entries(process.env).filter(([name]) => !/^(PI_|PIFOLD_|NODE_TEST|FORCE_COLOR)/.test(name));
+		const inherited = Object.entries(process.env).filter(
+			([name]) => !/^(PI_|PIFOLD_|NODE_TEST|FORCE_COLOR)/.test(name),
+		);
 		const own = { HOME: this.path, PI_CODING_AGENT_DIR: this.agent, PI_OFFLINE: "1", HF_HUB_OFFLINE: "1" };
 		this.env = { ...Object.fromEntries(inherited), ...own, ...env };
 		mkdirSync(this.project);
@@ -77,7 +79,11 @@ export class Home {
 	/** Like `run`, while the test's own servers go on answering. */
 	async runAsync(args, env = {}) {
 		const child = spawn(this.program, args.map(String), { cwd: this.project, env: { ...this.env, ...env } });
-		const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+		const [stdout, stderr, [status]] = await Promise.all([
+			text(child.stdout),
+			text(child.stderr),
+			once(child, "close"),
+		]);
 		return { status, stdout, stderr };
 	}
 

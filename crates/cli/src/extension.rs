@@ -33,7 +33,9 @@ pub fn receipt(config: &Config) -> Option<Receipt> {
 /// Whether the installed files are those of this build.
 pub fn is_current(config: &Config) -> bool {
     let folder = folder(config);
-    files(&SOURCE).iter().all(|file| fs::read(folder.join(file.path())).is_ok_and(|had| had == file.contents()))
+    files(&SOURCE)
+        .iter()
+        .all(|file| fs::read(folder.join(file.path())).is_ok_and(|had| had == file.contents()))
 }
 
 pub fn install(config: &Config, receipt: &Receipt) -> Result<()> {
@@ -41,7 +43,8 @@ pub fn install(config: &Config, receipt: &Receipt) -> Result<()> {
     let write = || -> io::Result<()> {
         fs::create_dir_all(&folder)?;
         // Swapped in whole, so that a Pi that starts meanwhile never loads parts of two builds.
-        let scratch = tempfile::Builder::new().prefix(".pifold").tempdir_in(config.agent_dir.join("extensions"))?;
+        let scratch =
+            tempfile::Builder::new().prefix(".pifold").tempdir_in(config.agent_dir.join("extensions"))?;
         let new = scratch.path().join("new");
         fs::create_dir(&new)?;
         SOURCE.extract(&new)?;
@@ -55,7 +58,9 @@ pub fn install(config: &Config, receipt: &Receipt) -> Result<()> {
 /// After an upgrade of the program, brings the extension that runs it up to date.
 pub fn follow_upgrade(config: &Config) -> Result<()> {
     match receipt(config) {
-        Some(receipt) if runs_us(config, &receipt.program) && !is_current(config) => install(config, &receipt),
+        Some(receipt) if runs_us(config, &receipt.program) && !is_current(config) => {
+            install(config, &receipt)
+        }
         _ => Ok(()),
     }
 }

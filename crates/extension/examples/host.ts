@@ -1,6 +1,11 @@
 /** A host that embeds Pi through its SDK, with pifold. It answers its arguments in turn, and then compacts. */
 
-import { createAgentSession, DefaultResourceLoader, getAgentDir, SessionManager } from "@earendil-works/pi-coding-agent";
+import {
+	createAgentSession,
+	DefaultResourceLoader,
+	getAgentDir,
+	SessionManager,
+} from "@earendil-works/pi-coding-agent";
 import { createPifold } from "pi-fold";
 
 const resourceLoader = new DefaultResourceLoader({

@@ -20,7 +20,9 @@ const ENTRIES: usize = 600;
 
 /// See what pifold does, on a bundled session in a scratch store
 #[derive(clap::Args)]
-#[command(after_help = "It touches nothing of yours, and needs neither Pi nor a network.\n\nExamples:\n  pifold demo")]
+#[command(
+    after_help = "It touches nothing of yours, and needs neither Pi nor a network.\n\nExamples:\n  pifold demo"
+)]
 pub struct Args {}
 
 /// Runs the real commands, in an agent folder of their own.
@@ -45,13 +47,17 @@ impl Tour<'_> {
         fs::write(self.folder.join(FILE), &text)?;
         fs::write(self.folder.join("pifold.json"), r#"{ "semantic": false }"#)?;
         let branch = Session::read(text.as_bytes())?.last_branch();
-        let messages = || branch.slots().iter().filter_map(|slot| Some((slot.position, slot.entry.message()?)));
+        let messages =
+            || branch.slots().iter().filter_map(|slot| Some((slot.position, slot.entry.message()?)));
         let tokens: Tokens = messages().map(|(_, message)| message.tokens()).sum();
         let failure = messages().find(|(_, message)| message.result().is_some_and(|result| result.is_error));
         let (failed_at, _) = failure.context("the bundled session has no failed run")?;
 
         let (entries, thousands) = (branch.end().index(), tokens.0 / 1000);
-        writeln!(terminal::out(), "Here is a generated Pi session of {entries} entries and {thousands}k tokens.")?;
+        writeln!(
+            terminal::out(),
+            "Here is a generated Pi session of {entries} entries and {thousands}k tokens."
+        )?;
         self.step(
             "A cut folds it into a summary, with no model call. The same entries always give the same bytes.",
             &["cut", FILE, "--summary-tokens", "700", "--keep-tokens", "0"],
@@ -60,9 +66,15 @@ impl Tour<'_> {
             "Nothing is lost. The agent reads any entry back by its #N, with fold_recall, and so can you.",
             &["show", FILE, &(failed_at.index() + 1).to_string()],
         )?;
-        self.step("Between cuts, stale tool output is pruned. This is what that saves.", &["simulate", FILE])?;
-        self.step("A daemon keeps all your sessions in a compressed log, by itself once set up.", &["index", FILE])?;
-        self.step("All of them can be searched at once.", &["search", "--limit", "2", "test", "failed"])?;
+        self.step(
+            "Between cuts, stale tool output is pruned. This is what that saves.",
+            &["simulate", FILE],
+        )?;
+        self.step(
+            "A daemon keeps all your sessions in a compressed log, by itself once set up.",
+            &["index", FILE],
+        )?;
+        self.step("All of them can be searched at once.", &["search", "--limit", "2", "time", "zone"])?;
         self.step("Every line in the log has a hash, and can be checked offline.", &["verify"])?;
         writeln!(
             terminal::out(),

@@ -44,7 +44,9 @@ impl Args {
         });
         match served {
             Err(Error::Store(pifold_store::Error::Busy)) if self.detach => {}
-            Err(Error::Store(pifold_store::Error::Busy)) => bail!("a daemon is running; `pifold stop` ends it"),
+            Err(Error::Store(pifold_store::Error::Busy)) => {
+                bail!("a daemon is running; `pifold stop` ends it")
+            }
             served => served?,
         }
         Ok(Outcome::Success)

@@ -30,7 +30,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
-        let sessions: Vec<Listed> = Client::connect(config)?.ask(&Request::Status(status::Request::Sessions))?;
+        let sessions: Vec<Listed> =
+            Client::connect(config)?.ask(&Request::Status(status::Request::Sessions))?;
         if sessions.is_empty() {
             terminal::notice("no session is stored yet; `pifold index` takes in Pi's");
         }

@@ -20,8 +20,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
-        let [folder, store, settings] = [extension::folder(config), config.store.clone(), config.settings_path()]
-            .map(|path| inert(&path.to_string_lossy()).into_owned());
+        let [folder, store, settings] =
+            [extension::folder(config), config.store.clone(), config.settings_path()]
+                .map(|path| inert(&path.to_string_lossy()).into_owned());
         let mut out = terminal::out();
         if self.remove {
             let was_there = extension::remove(config)?;

@@ -45,7 +45,9 @@ impl Args {
             let prefix: HashPrefix = name.parse().map_err(anyhow::Error::msg)?;
             let request = Request::Search(search::Request::Locate(prefix.digits().to_owned()));
             let Located { path, line, text } = Client::connect(config)?.ask(&request)?;
-            let Line::Entry(mut entry) = Line::parse(text.as_bytes()) else { bail!("{path}:{line} is no entry") };
+            let Line::Entry(mut entry) = Line::parse(text.as_bytes()) else {
+                bail!("{path}:{line} is no entry")
+            };
             entry.line = line;
             self.print(&path, None, &entry)?;
             return Ok(Outcome::Success);
@@ -88,7 +90,8 @@ impl Args {
         }
         let mut out = terminal::out();
         let number = position.map(|at| format!("{at} ")).unwrap_or_default();
-        let (who, time) = (terminal::one_line(&message.role.describe(), 80), terminal::local_time(&entry.timestamp));
+        let (who, time) =
+            (terminal::one_line(&message.role.describe(), 80), terminal::local_time(&entry.timestamp));
         write!(out, "{POINTER}{number}{POINTER:#}{HEADING}{who}{HEADING:#} ")?;
         writeln!(out, "{DIM}{time} {pointer} {}:{}{DIM:#}", inert(path), entry.line)?;
         print_content(message)
@@ -104,7 +107,9 @@ pub(super) fn print_content(message: &Message) -> io::Result<()> {
         match block {
             Block::Text(text) => writeln!(out, "{}", inert(text)),
             Block::Thinking(text) => writeln!(out, "{DIM}(thinking) {}{DIM:#}", inert(text)),
-            Block::Image(image) => writeln!(out, "{DIM}({}, which --json has){DIM:#}", inert(&image.mime_type)),
+            Block::Image(image) => {
+                writeln!(out, "{DIM}({}, which --json has){DIM:#}", inert(&image.mime_type))
+            }
             Block::Call(call) => writeln!(out, "→ {}", inert(&format!("{} {}", call.name, call.arguments))),
         }?;
     }

@@ -26,7 +26,8 @@ impl Args {
             terminal::json(&status)?;
             return Ok(Outcome::Success);
         }
-        let deleted = if status.deleted > 0 { format!(" ({} deleted)", status.deleted) } else { String::new() };
+        let deleted =
+            if status.deleted > 0 { format!(" ({} deleted)", status.deleted) } else { String::new() };
         let (plain, packed) = (size(status.session_bytes), size(status.log_bytes));
         let rows = [
             ("Store", status.store.display().to_string()),

@@ -11,10 +11,13 @@ use crate::terminal::{counted, size};
 
 pub fn checks(config: &Config) -> Vec<Check> {
     let settings = Settings::read(&config.settings_path());
-    let mut checks = vec![Check::of("settings", State::Warning, unless(&settings.notices, "valid".to_owned()))];
+    let mut checks =
+        vec![Check::of("settings", State::Warning, unless(&settings.notices, "valid".to_owned()))];
 
-    let status = Client::connect(config).and_then(|client| client.ask(&Request::Status(status::Request::Store)));
-    let daemon = status.as_ref().map(|Status { version, pid, .. }| format!("pifold {version}, process {pid}"));
+    let status =
+        Client::connect(config).and_then(|client| client.ask(&Request::Status(status::Request::Store)));
+    let daemon =
+        status.as_ref().map(|Status { version, pid, .. }| format!("pifold {version}, process {pid}"));
     checks.push(Check::of("daemon", State::Problem, daemon.map_err(ToString::to_string)));
     checks.extend(status.ok().map(|status| Check::of("store", State::Problem, store(status, &settings))));
 
@@ -26,12 +29,18 @@ pub fn checks(config: &Config) -> Vec<Check> {
     checks
 }
 
-fn store(Status { store, sessions, log_bytes, mut problems, .. }: Status, settings: &Settings) -> Result<String, String> {
+fn store(
+    Status { store, sessions, log_bytes, mut problems, .. }: Status,
+    settings: &Settings,
+) -> Result<String, String> {
     problems.retain(|problem| !settings.notices.contains(problem));
     if store.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
         problems.push(format!("other users can read it; run `chmod 700 {}`", store.display()));
     }
-    unless(&problems, format!("{}, {}, in {}", counted(sessions, "session"), size(log_bytes), store.display()))
+    unless(
+        &problems,
+        format!("{}, {}, in {}", counted(sessions, "session"), size(log_bytes), store.display()),
+    )
 }
 
 fn unless(flaws: &[String], well: String) -> Result<String, String> {

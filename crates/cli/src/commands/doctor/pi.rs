@@ -38,10 +38,19 @@ fn version() -> Check {
     let version = String::from_utf8_lossy(&[said.stdout, said.stderr].concat()).trim().to_owned();
     match version.split('.').next().and_then(|major| major.parse::<u32>().ok()) {
         Some(1..) => Check::of("pi", State::Problem, Ok(version)),
-        Some(0) => Check::of("pi", State::Problem, Err(format!("{version} is too old; `pi update` gets 1.0 or later"))),
+        Some(0) => Check::of(
+            "pi",
+            State::Problem,
+            Err(format!("{version} is too old; `pi update` gets 1.0 or later")),
+        ),
         None => {
-            let reason = version.lines().rfind(|line| line.contains("Error")).unwrap_or("it printed no version");
-            Check::of("pi", State::Warning, Err(format!("does not start ({reason}); it needs Node 22.19 or later")))
+            let reason =
+                version.lines().rfind(|line| line.contains("Error")).unwrap_or("it printed no version");
+            Check::of(
+                "pi",
+                State::Warning,
+                Err(format!("does not start ({reason}); it needs Node 22.19 or later")),
+            )
         }
     }
 }
@@ -49,13 +58,17 @@ fn version() -> Check {
 /// The packages and extensions that one of Pi's settings files lists.
 fn packages(settings: &Value) -> impl Iterator<Item = &str> {
     let listed = ["packages", "extensions"].into_iter().filter_map(|key| settings[key].as_array()).flatten();
-    listed.filter_map(|item| item.as_str().or(item["source"].as_str())).filter(|source| !source.starts_with(['-', '!']))
+    listed
+        .filter_map(|item| item.as_str().or(item["source"].as_str()))
+        .filter(|source| !source.starts_with(['-', '!']))
 }
 
 fn installed(config: &Config, packages: &[&str]) -> Result<String, String> {
     let package = packages.iter().find(|source| source.split('@').next() == Some("npm:pi-fold"));
     let Some(receipt) = extension::receipt(config) else {
-        return package.map(|source| format!("from {source}")).ok_or("not installed; run `pifold setup`".to_owned());
+        return package
+            .map(|source| format!("from {source}"))
+            .ok_or("not installed; run `pifold setup`".to_owned());
     };
     let program = receipt.program.display();
     if !receipt.program.exists() {
@@ -74,9 +87,11 @@ fn rivals(packages: &[&str], folders: &[&Path]) -> Result<String, String> {
         let name = source.trim_end_matches('/').rsplit('/').next().unwrap_or(source).to_lowercase();
         RIVAL_NAMES.iter().any(|rival| name.contains(rival))
     };
-    let named = packages.iter().filter(|source| is_rival(source)).map(|source| format!("`pi remove {source}`"));
+    let named =
+        packages.iter().filter(|source| is_rival(source)).map(|source| format!("`pi remove {source}`"));
     let loose = folders.iter().flat_map(|folder| fs::read_dir(folder.join("extensions"))).flatten().flatten();
-    let loose = loose.map(|entry| entry.path()).filter(|path| !path.ends_with("pifold") && hooks_compaction(path));
+    let loose =
+        loose.map(|entry| entry.path()).filter(|path| !path.ends_with("pifold") && hooks_compaction(path));
     let mends = Vec::from_iter(named.chain(loose.map(|path| format!("move {} away", path.display()))));
     if mends.is_empty() {
         return Ok("no other extension seems to compact".to_owned());
