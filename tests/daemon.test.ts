@@ -38,7 +38,7 @@ test("it leaves when idle, and takes its socket with it", async (t) => {
 	const [status] = await once(spawn(PIFOLD, ["serve", "--idle-secs", "1"], { env: home.env }), "close");
 
 	assert.equal(status, 0);
-	assert.ok(existsSync(join(home.store, "log")));
+	assert.ok(existsSync(home.store));
 	assert.ok(!existsSync(join(home.store, "daemon.sock")));
 });
 

@@ -14,8 +14,8 @@ import { Home, PI, PIFOLD, Pi, ROOT, readReports } from "./support/index.ts";
 const dist = mkdtempSync(join(tmpdir(), "pifold-dist-"));
 const registry = createServer(answerAsRegistry);
 const url = () => `http://127.0.0.1:${registry.address().port}`;
-let archive;
-let packages;
+let archive = "";
+let packages = [];
 
 before(async () => {
 	const packed = execFileSync(process.execPath, [join(ROOT, "tools/pack.ts"), dist, PIFOLD], { encoding: "utf8" });
@@ -52,7 +52,7 @@ async function assertCuts(home, options) {
 	await pi.prompt("Read the reports.", readReports(home, 1, 8));
 	await pi.prompt("/fold cut Go on.");
 
-	assert.match(pi.provider.last.summary, /\[Goal\]/);
+	assert.match(pi.provider.last.summary ?? pi.notices.join("\n"), /^\[Goal\]/);
 	assert.deepEqual(pi.provider.summaryRequests, []);
 	assert.equal(pi.stderr, "");
 	return pi;

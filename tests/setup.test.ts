@@ -99,7 +99,7 @@ test("doctor finds nothing wrong after setup, and else says how to mend each thi
 	assert.match(found.cuts, /compaction\.enabled/);
 	assert.match(found.settings, /did you mean "keepTokens"/);
 	assert.match(found.store, /chmod 700/);
-	assert.match(found.model, /^warning: /);
+	assert.match(found.embedder, /^warning: .*pifold-embed/);
 });
 
 test("on a Pi that is too old, the extension stays off and says so once", async (t) => {

@@ -48,7 +48,9 @@ function platformPackage(out: string): string {
 
 function piPackage(out: string): string {
 	const folder = stage("pi-fold", ["README.md"]);
-	// Node strips no types under node_modules, so a host that imports the package needs JavaScript.
+	// Pi gets the TypeScript, since only in code that it compiles itself does it supply its own packages.
+	cpSync(join(ROOT, "crates/extension/src"), join(folder, "src"), { recursive: true });
+	// Node strips no types under node_modules, so a host that imports the package gets JavaScript.
 	run(join(ROOT, "node_modules/.bin/tsc"), "-p", join(ROOT, "crates/extension"), "--outDir", join(folder, "dist"));
 	return npmPack(folder, out, {
 		...JSON.parse(readFileSync(join(ROOT, "crates/extension/package.json"), "utf8")),

@@ -50,8 +50,10 @@ impl Tour<'_> {
         let messages =
             || branch.slots().iter().filter_map(|slot| Some((slot.position, slot.entry.message()?)));
         let tokens: Tokens = messages().map(|(_, message)| message.tokens()).sum();
-        let failure = messages().find(|(_, message)| message.result().is_some_and(|result| result.is_error));
-        let (failed_at, _) = failure.context("the bundled session has no failed run")?;
+        let failures =
+            messages().filter(|(_, message)| message.result().is_some_and(|result| result.is_error));
+        let shortest = failures.min_by_key(|(_, message)| message.tokens());
+        let (failed_at, _) = shortest.context("the bundled session has no failed run")?;
 
         let (entries, thousands) = (branch.end().index(), tokens.0 / 1000);
         writeln!(
@@ -60,7 +62,7 @@ impl Tour<'_> {
         )?;
         self.step(
             "A cut folds it into a summary, with no model call. The same entries always give the same bytes.",
-            &["cut", FILE, "--summary-tokens", "700", "--keep-tokens", "0"],
+            &["cut", FILE, "--summary-tokens", "1000", "--keep-tokens", "0"],
         )?;
         self.step(
             "Nothing is lost. The agent reads any entry back by its #N, with fold_recall, and so can you.",
@@ -74,7 +76,7 @@ impl Tour<'_> {
             "A daemon keeps all your sessions in a compressed log, by itself once set up.",
             &["index", FILE],
         )?;
-        self.step("All of them can be searched at once.", &["search", "--limit", "2", "time", "zone"])?;
+        self.step("All of them can be searched at once.", &["search", "--limit", "2", "expired", "nonce"])?;
         self.step("Every line in the log has a hash, and can be checked offline.", &["verify"])?;
         writeln!(
             terminal::out(),

@@ -87,7 +87,12 @@ mod tests {
     #[test]
     fn a_url_is_https_or_on_loopback_and_holds_no_credentials() {
         let read = |url: &str| scorer(&json!({ "url": url, "model": "nimble" }));
-        for good in ["https://scorer.example/v1/systemone", "http://localhost:8/v1", "http://[::1]:8/", "http://127.0.0.1"] {
+        for good in [
+            "https://scorer.example/v1/systemone",
+            "http://localhost:8/v1",
+            "http://[::1]:8/",
+            "http://127.0.0.1",
+        ] {
             assert!(read(good).is_ok(), "{good}");
         }
         for bad in [
