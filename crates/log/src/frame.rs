@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bincode::{Decode, Encode};
 use foldhash::{HashMap, HashSet};
+use zstd::zstd_safe;
 
 use crate::Hash;
 
@@ -33,7 +34,7 @@ pub fn decode<T: Decode<()>>(bytes: &[u8]) -> Option<T> {
 }
 
 /// What a frame holds.
-#[derive(Debug, Default, Encode, Decode)]
+#[derive(Clone, Debug, Default, Encode, Decode)]
 pub struct Index {
     /// The objects, in the order of the data. They stand together so that zstd can match them with the same
     /// run of hashes in a note.
@@ -75,17 +76,17 @@ impl Part {
         (Self { packed_bytes: packed.len() as u32, plain_bytes: plain.len() as u32, check }, packed)
     }
 
-    pub fn matches(&self, packed: &[u8]) -> bool {
-        Hash::of(packed).short() == self.check
-    }
-
     pub fn unpack(&self, packed: &[u8]) -> Option<Vec<u8>> {
         thread_local! {
             static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
         }
         let length = self.plain_bytes as usize;
         let unpack = || DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(packed, length)).ok();
-        self.matches(packed).then(unpack)?.filter(|plain| plain.len() == length)
+        let is_one_frame = packed.starts_with(&zstd_safe::MAGICNUMBER.to_le_bytes())
+            && zstd_safe::find_frame_compressed_size(packed) == Ok(packed.len());
+        (is_one_frame && Hash::of(packed).short() == self.check)
+            .then(unpack)?
+            .filter(|plain| plain.len() == length)
     }
 }
 
@@ -133,7 +134,7 @@ impl Header {
 #[derive(Debug, Default)]
 pub struct Draft {
     pub(crate) index: Index,
-    data: Vec<u8>,
+    pub(crate) data: Vec<u8>,
     known: HashSet<Hash>,
 }
 

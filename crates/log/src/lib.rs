@@ -10,11 +10,13 @@
 //! let mut log = Log::open(Folder::at(folder.path()), &mut |_, _| true)?;
 //! let mut draft = Draft::default();
 //! draft.put(Hash::of(b"a line\n"), b"a line\n");
-//! log.append(&draft)?;
+//! log.append(draft)?;
+//! log.settle()?;
 //! assert_eq!(&*log.get(Hash::of(b"a line\n"))?, b"a line\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod append;
 mod cache;
 mod check;
 mod disk;
@@ -23,13 +25,13 @@ mod frame;
 mod hash;
 mod log;
 mod recover;
+mod rewrite;
 mod segment;
-mod write;
 
 pub use disk::{Disk, Folder, Source};
 pub use error::{Damage, Error, Fault};
 pub use frame::{Draft, Index, OBJECT_LIMIT_BYTES, Object, decode, encode};
 pub use hash::Hash;
 pub use log::{FrameId, Log, NoteId};
+pub use rewrite::Rewrite;
 pub use segment::{FORMAT_VERSION, Segment};
-pub use write::Rewrite;

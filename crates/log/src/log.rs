@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use crate::append::InFlight;
 use crate::cache::Cache;
 use crate::error::Doing;
 use crate::frame::{self, Header, Unpacked};
 use crate::segment::{self, Segment};
-use crate::{Damage, Disk, Error, Fault, Hash, Index, Object};
+use crate::{Damage, Disk, Draft, Error, Fault, Hash, Index, Object};
 
 /// A frame of an open log. It means nothing once the log is opened again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -42,6 +43,7 @@ pub struct Log {
     pub(crate) segments: Vec<Segment>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) damage: Vec<Damage>,
+    pub(crate) in_flight: Option<InFlight>,
     /// By the first half of the hash, which halves the memory.
     homes: HashMap<[u8; 16], FrameId>,
     indexes: Cache<Index>,
@@ -60,6 +62,7 @@ impl Log {
             disk,
             frames: Vec::new(),
             damage: Vec::new(),
+            in_flight: None,
             homes: HashMap::default(),
             indexes: Cache::default(),
             unpacked: Cache::default(),
@@ -81,7 +84,8 @@ impl Log {
             return Ok(());
         };
         let malformed = segment.damage(frame.offset, Fault::Note);
-        let id = self.add(frame, &index);
+        let id = self.admit(&index);
+        self.place(frame);
         for (index, note) in index.notes.iter().enumerate() {
             if !take_note(NoteId { frame: id, index }, note) {
                 self.damage.push(malformed.clone());
@@ -90,12 +94,21 @@ impl Log {
         Ok(())
     }
 
-    pub(crate) fn add(&mut self, frame: Frame, index: &Index) -> FrameId {
+    /// Notes the objects of the next frame.
+    pub(crate) fn admit(&mut self, index: &Index) -> FrameId {
         let id = FrameId(self.frames.len() as u32);
-        self.segments[frame.segment].frames.push(id);
-        self.frames.push(frame);
         self.homes.extend(index.hashes.iter().map(|hash| (hash.short(), id)));
         id
+    }
+
+    /// Notes where that frame is.
+    pub(crate) fn place(&mut self, frame: Frame) {
+        self.segments[frame.segment].frames.push(FrameId(self.frames.len() as u32));
+        self.frames.push(frame);
+    }
+
+    fn draft_of(&self, id: FrameId) -> Option<&Draft> {
+        self.in_flight.as_ref().filter(|frame| frame.id == id).map(|frame| &*frame.draft)
     }
 
     /// The files of the log.
@@ -148,11 +161,17 @@ impl Log {
     }
 
     pub(crate) fn read_index(&self, id: FrameId) -> Result<Index, Error> {
+        if let Some(draft) = self.draft_of(id) {
+            return Ok(draft.index.clone());
+        }
         let frame = self.frame(id);
         frame.header.unpack_index(&self.packed_index(frame)?).ok_or_else(|| self.damaged(id, Fault::Index))
     }
 
     pub(crate) fn read_data(&self, id: FrameId) -> Result<Vec<u8>, Error> {
+        if let Some(draft) = self.draft_of(id) {
+            return Ok(draft.data.clone());
+        }
         let frame = self.frame(id);
         frame.header.data.unpack(&self.packed_data(frame)?).ok_or_else(|| self.damaged(id, Fault::Data))
     }
@@ -186,15 +205,7 @@ fn open_segments(disk: &dyn Disk) -> Result<Vec<Segment>, Error> {
         names.sort();
         Ok(names)
     };
-    let open = |name: &String| {
-        let source = disk.open(name).doing("open", name)?;
-        Ok(Segment {
-            name: name.clone(),
-            bytes: source.length().doing("read", name)?,
-            frames: Vec::new(),
-            source,
-        })
-    };
+    let open = |name: &String| Segment::open(disk, name);
     for _ in 1..ATTEMPTS {
         let names = list()?;
         match names.iter().map(open).collect() {

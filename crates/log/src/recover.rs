@@ -2,8 +2,8 @@
 
 use crate::error::Doing;
 use crate::frame::Header;
+use crate::rewrite::set_aside;
 use crate::segment::{OPEN, SCRATCH, Segment};
-use crate::write::set_aside;
 use crate::{Error, Fault, Log};
 
 /// The unit in which a disk writes, or fails to.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::error::Doing;
 use crate::frame::{self, Header};
-use crate::{Damage, Error, Fault, FrameId, Hash, Source};
+use crate::{Damage, Disk, Error, Fault, FrameId, Hash, Source};
 
 /// The version of the on-disk format.
 pub const FORMAT_VERSION: u32 = 1;
@@ -42,6 +42,16 @@ pub(crate) fn is_segment(name: &str) -> bool {
 }
 
 impl Segment {
+    pub(crate) fn open(disk: &dyn Disk, name: &str) -> Result<Self, Error> {
+        let source = disk.open(name).doing("open", name)?;
+        Ok(Self {
+            name: name.to_owned(),
+            bytes: source.length().doing("read", name)?,
+            frames: Vec::new(),
+            source,
+        })
+    }
+
     /// Whether it will never be appended to.
     pub fn is_sealed(&self) -> bool {
         self.name != OPEN

@@ -42,7 +42,7 @@ impl Store {
                 path: Vec::new(),
                 session,
             }));
-            self.commit_if_full()?;
+            self.write_if_full()?;
         }
         self.commit()?;
         self.finish_forgetting()
@@ -60,7 +60,7 @@ impl Store {
         self.catalog.retain(|file| self.archive.file(file).is_some())?;
         for status in self.unfinished_tombstones().cloned().collect::<Vec<_>>() {
             self.batch.records.push(Record::Status(Status { state: State::Forgotten, ..status }));
-            self.commit_if_full()?;
+            self.write_if_full()?;
         }
         self.commit()
     }

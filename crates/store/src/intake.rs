@@ -19,7 +19,7 @@ pub enum Staged {
     Unchanged(FileId),
     /// The rest of it is in the batch.
     Whole(FileId),
-    /// A frame was filled and written, and there is more.
+    /// A frame was filled, and there is more.
     Part(FileId),
     /// It is not to be stored: it is excluded, or was forgotten.
     Declined,
@@ -68,7 +68,7 @@ impl Store {
         let Some(place) = self.place(path, &source, admits)? else { return Ok(Staged::Declined) };
         let id = place.status.file;
         let has_more = self.stage_from(place, &source, edges).map_err(Error::source_file(path))?;
-        self.commit_if_full()?;
+        self.write_if_full()?;
         Ok(if has_more { Staged::Part(id) } else { Staged::Whole(id) })
     }
 

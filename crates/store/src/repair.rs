@@ -141,7 +141,7 @@ impl Store {
             let hash = Hash::of(piece);
             if missing.remove(&hash) {
                 self.stage_piece(hash, piece);
-                self.commit_if_full()?;
+                self.write_if_full()?;
             }
         }
         Ok(missing.len() < before)

@@ -6,7 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::Path;
 use std::sync::Arc;
 
-use pifold_log::{Disk, Draft, Folder, NoteId};
+use pifold_log::{Disk, Draft, Folder, Log, NoteId};
 
 use crate::catalog::{Catalog, Row};
 use crate::record::{Record, Span};
@@ -104,12 +104,22 @@ impl Store {
         self.catalog.get(file.id()).map(|row| row.about.clone()).unwrap_or_default()
     }
 
-    /// Makes what was staged durable. If this fails, none of it is stored, and it can be staged again.
+    /// Makes what was staged durable. If this fails, whatever of it is not stored can be staged again.
     pub fn commit(&mut self) -> Result<(), Error> {
+        self.write_batch()?;
+        self.writing(Log::settle)
+    }
+
+    /// A full batch is written while the next is filled. If that fails, the next write says so.
+    pub(crate) fn write_if_full(&mut self) -> Result<(), Error> {
+        if self.batch.is_full() { self.write_batch() } else { Ok(()) }
+    }
+
+    fn write_batch(&mut self) -> Result<(), Error> {
         let Batch { mut draft, records, rows, .. } = std::mem::take(&mut self.batch);
         records.iter().for_each(|record| draft.note(pifold_log::encode(record)));
         if !draft.is_empty() {
-            let frame = self.archive.log.append(&draft).inspect_err(|_| self.is_stale = true)?;
+            let frame = self.writing(|log| log.append(draft))?;
             for (index, record) in records.iter().enumerate() {
                 self.archive.manifest.apply(record, NoteId { frame, index });
             }
@@ -118,8 +128,18 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn commit_if_full(&mut self) -> Result<(), Error> {
-        if self.batch.is_full() { self.commit() } else { Ok(()) }
+    /// After a failure, memory has what the disk lacks, so the log is read again.
+    fn writing<T>(
+        &mut self,
+        write: impl FnOnce(&mut Log) -> Result<T, pifold_log::Error>,
+    ) -> Result<T, Error> {
+        let written = write(&mut self.archive.log);
+        if written.is_err() {
+            self.is_stale = true;
+            // If this fails too, it is tried again before the next write.
+            let _ = self.reload_if_stale();
+        }
+        Ok(written?)
     }
 
     /// Saves the catalog, so that the next start need not rebuild any of it.
@@ -133,7 +153,7 @@ impl Store {
         if let Some(file) = self.archive.file(id).filter(|file| file.state() == State::Present) {
             self.batch.records.push(Record::Status(file.revised(State::Deleted, file.path())));
         }
-        self.commit_if_full()
+        self.write_if_full()
     }
 
     /// Makes sure that what memory says of the file `id` is what the disk says.

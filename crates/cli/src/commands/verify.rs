@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use pifold_daemon::Config;
+use pifold_daemon::{Config, search};
 use pifold_daemon::upkeep::Reported;
 use pifold_store::{Archive, CatalogCopy, Hash};
 use serde_json::json;
@@ -62,6 +62,10 @@ impl Args {
         let mut findings: Vec<Reported> = of_store.iter().map(Reported::from).collect();
         if let Some(expected) = self.root.filter(|&expected| expected != root) {
             findings.push(Reported::new("root", format!("the root hash is not {expected}")));
+        }
+        if self.derived {
+            let messages = search::check(&config.store);
+            findings.extend(messages.iter().map(|message| Reported::new("derived", message)));
         }
         findings.extend(self.replay.then(|| replayed(&archive)).unwrap_or_default());
         bar.finish_and_clear();

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::chores::run;
 pub use self::reported::Reported;
-use crate::Error;
+use crate::{Error, search};
 use crate::daemon::Daemon;
 
 /// What to do to the store.
@@ -43,6 +43,10 @@ pub(crate) fn answer(daemon: &Daemon, request: Request) -> Result<Value, Error> 
 
 fn repair(daemon: &Daemon) -> Result<Repaired, Error> {
     let repaired = pifold_store::repair(|| daemon.store.write())?;
+    let has_changed = !(repaired.set_aside.is_empty() && repaired.taken_from.is_empty());
+    if has_changed || !search::check(&daemon.config.store).is_empty() {
+        search::rebuild(daemon);
+    }
     purge_caches(daemon)?;
     Ok(Repaired {
         set_aside: repaired.set_aside,
@@ -58,6 +62,6 @@ fn forget(daemon: &Daemon, files: &[FileId], comeback: Comeback) -> Result<(), E
     forgotten.map_err(Error::from).and(purged)
 }
 
-fn purge_caches(_daemon: &Daemon) -> Result<(), Error> {
-    Ok(())
+fn purge_caches(daemon: &Daemon) -> Result<(), Error> {
+    search::purge(daemon)
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use fastrand::Rng;
-use pifold_store::Store;
+use pifold_generate::Recipe;
+use pifold_store::{Archive, Store};
 
 use crate::disk::{Image, Memory};
 use crate::model::{Contents, Model, Task, contents_of};
-use crate::support::{faults, plain_text};
+use crate::support::{Scratch, assert_holds, faults, plain_text};
 
 const STEPS: usize = 30;
 
@@ -21,6 +22,30 @@ fn nothing_stored_is_lost_at_a_crash() {
 #[ignore = "takes minutes"]
 fn nothing_stored_is_lost_at_any_of_ten_thousand_crashes() {
     simulate(20..520, 10_000);
+}
+
+#[test]
+fn a_file_of_many_frames_survives_a_failure_at_each_write() {
+    let scratch = Scratch::new();
+    let path = scratch.write("a", Recipe::new(1).entries(1500).text());
+    for countdown in 0.. {
+        let disk = Memory::holding(&Image::new(), countdown as u64);
+        let mut store = Store::on(disk.clone()).unwrap();
+        disk.state().countdown = Some(countdown);
+        let outcome = store.take(&path);
+        let Some(wreck) = disk.state().wrecks.pop() else {
+            return assert!(outcome.is_ok() && countdown > 10);
+        };
+        assert!(outcome.unwrap_err().to_string().contains("make room"));
+
+        let restarted = Memory::holding(&wreck, 0);
+        for (mut store, disk) in [(store, disk), (Store::on(restarted.clone()).unwrap(), restarted)] {
+            store.take(&path).unwrap();
+            let archive = Archive::on(Memory::holding(&disk.state().after_power_cut(), 0)).unwrap();
+            assert_holds(&archive, &path);
+            assert_eq!(faults(&archive), []);
+        }
+    }
 }
 
 #[allow(clippy::print_stdout, reason = "the count is the test's result")]

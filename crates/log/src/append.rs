@@ -1,0 +1,101 @@
+//! Adding frames to the open segment. `store-format/README.md` derives the order of writes and syncs.
+//!
+//! The caller makes sure that one process writes at a time. After an error, it opens the log again and calls
+//! [`Log::recover`], just as after a crash.
+
+use std::io;
+use std::panic::resume_unwind;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+use crate::error::Doing;
+use crate::frame::Header;
+use crate::log::Frame;
+use crate::rewrite::publish;
+use crate::segment::{self, OPEN, SCRATCH, Segment};
+use crate::{Disk, Draft, Error, FORMAT_VERSION, FrameId, Log};
+
+/// The frame that a thread is compressing and writing, while the caller puts the next one together.
+pub(crate) struct InFlight {
+    pub id: FrameId,
+    pub draft: Arc<Draft>,
+    offset: u64,
+    /// `None` once it has failed.
+    writer: Option<JoinHandle<Result<Header, Error>>>,
+}
+
+impl Log {
+    /// Settles the last frame, and begins to write `draft` as the next. It can be read at once, but is durable
+    /// only when [`Log::settle`] has returned.
+    pub fn append(&mut self, draft: Draft) -> Result<FrameId, Error> {
+        self.settle()?;
+        // A damaged segment is never sealed, since its name would vouch for the damage.
+        let is_whole = !self.damage.iter().any(|damage| damage.segment == OPEN);
+        if is_whole && self.open_segment().is_some_and(|open| open.bytes >= self.disk.segment_bytes()) {
+            self.seal()?;
+        }
+        let end = self.open_segment().map(|open| open.bytes);
+        let offset = end.unwrap_or(0).max(segment::HEADER_BYTES as u64);
+        let (id, draft) = (self.admit(&draft.index), Arc::new(draft));
+        let writer = thread::spawn({
+            let (disk, draft) = (self.disk.clone(), draft.clone());
+            move || {
+                let (header, frame) = draft.pack(offset);
+                if end.is_some() { extend(&*disk, offset, &frame) } else { begin(&*disk, &frame) }
+                    .map(|()| header)
+            }
+        });
+        self.in_flight = Some(InFlight { id, draft, offset, writer: Some(writer) });
+        Ok(id)
+    }
+
+    /// Waits until every frame is durable.
+    pub fn settle(&mut self) -> Result<(), Error> {
+        let Some(InFlight { offset, writer, .. }) = &mut self.in_flight else { return Ok(()) };
+        let (offset, writer) =
+            (*offset, writer.take().ok_or_else(|| io::Error::other("an earlier write failed")));
+        let header = writer.doing("write", OPEN)?.join().unwrap_or_else(|panic| resume_unwind(panic))?;
+        if self.open_segment().is_none() {
+            self.segments.push(Segment::open(&*self.disk, OPEN)?);
+        }
+        let segment = self.segments.len() - 1;
+        self.segments[segment].bytes = offset + header.frame_bytes();
+        self.place(Frame { segment, offset, header });
+        self.in_flight = None;
+        Ok(())
+    }
+
+    pub(crate) fn open_segment(&self) -> Option<&Segment> {
+        self.segments.last().filter(|segment| !segment.is_sealed())
+    }
+
+    fn seal(&mut self) -> Result<(), Error> {
+        let open = self.segments.last_mut().expect("there is an open segment");
+        let name = segment::sealed_name(open.hash()?);
+        self.disk.rename(OPEN, &name).doing("rename", OPEN)?;
+        open.name = name;
+        self.disk.sync_folder().doing("sync", "")
+    }
+}
+
+/// No write may outlive the log, and with it the writer's lock.
+impl Drop for InFlight {
+    fn drop(&mut self) {
+        let _ = self.writer.take().map(JoinHandle::join);
+    }
+}
+
+fn extend(disk: &dyn Disk, offset: u64, frame: &[u8]) -> Result<(), Error> {
+    let written = disk.write(OPEN, offset, frame).and_then(|()| disk.sync(OPEN));
+    if written.is_err() {
+        // If this fails too, recovery finds a torn tail.
+        let _ = disk.truncate(OPEN, offset);
+    }
+    written.doing("write", OPEN)
+}
+
+/// The open segment appears with its first frame in it, so that its header can never be torn.
+fn begin(disk: &dyn Disk, frame: &[u8]) -> Result<(), Error> {
+    disk.write(SCRATCH, 0, &[&segment::header(FORMAT_VERSION), frame].concat()).doing("write", SCRATCH)?;
+    publish(disk, OPEN)
+}

@@ -1,0 +1,195 @@
+// verify, repair and forget, as a person runs them.
+
+import assert from "node:assert/strict";
+import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { zstdDecompressSync } from "node:zlib";
+import { Home, Pi, readReports, until } from "./support/index.ts";
+
+const header = (id) => `${JSON.stringify({ type: "session", version: 3, id, cwd: "/app" })}\n`;
+const prompt = (id, content) => `${JSON.stringify({ type: "message", id, message: { role: "user", content } })}\n`;
+const kinds = ({ findings }) => [...new Set(findings.map(({ kind }) => kind))].sort();
+
+/** Stores one session for each name, in a frame of its own, and gives their paths. */
+function store(home, ...names) {
+	return names.map((name) => {
+		const file = home.write(join(home.sessions, `${name}.jsonl`), header(name) + prompt("a", `about ${name}word`));
+		home.pifold("index");
+		return file;
+	});
+}
+
+/** Each file below `folder`, with its bytes. */
+function filesIn(folder) {
+	const entries = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+	return new Map(entries.map(({ parentPath, name }) => [join(parentPath, name), readFileSync(join(parentPath, name))]));
+}
+
+/** The files of the store that hold `word`, plainly or in a zstd frame. */
+function holders(home, word) {
+	const magic = Buffer.from("28b52ffd", "hex");
+	const holds = ([path, bytes]) => {
+		const starts = path.endsWith(".seg") ? [...bytes.keys()].filter((at) => bytes.indexOf(magic, at) === at) : [];
+		return [bytes, ...starts.map((at) => zstdDecompressSync(bytes.subarray(at)))].some((each) => each.includes(word));
+	};
+	return [...filesIn(home.store)].filter(holds).map(([path]) => path);
+}
+
+/** Changes the byte at which the log has `text`. A line this short is stored uncompressed. */
+function damage(home, text) {
+	const [path, bytes] = [...filesIn(join(home.store, "log"))].find(([, each]) => each.includes(text));
+	bytes[bytes.indexOf(text)] ^= 1;
+	writeFileSync(path, bytes);
+	return bytes;
+}
+
+test("verify checks a copy against a root hash, and writes nothing", (t) => {
+	const home = new Home(t);
+	store(home, "apple");
+	home.pifold("stop");
+	const copy = join(home.path, "copy");
+	cpSync(home.store, copy, { recursive: true });
+	const before = filesIn(copy);
+	const root = /^root (\w{64})$/m.exec(home.pifold("verify"))[1];
+
+	home.pifold("verify", "--store", copy, "--root", root.toUpperCase(), "--sources", "--derived", "--replay");
+	assert.deepEqual(filesIn(copy), before);
+	store(home, "birch");
+	assert.deepEqual(kinds(home.json("verify", "--root", root)[0]), ["root"]);
+	assert.equal(home.run(["verify", "--root", root]).status, 1);
+	assert.match(home.run(["verify", "--root", "abc"]).stderr, /64 hex digits/);
+	const { status, stderr } = home.run(["verify", "--store", "mistyped"]);
+	assert.deepEqual([status, /no store at/.test(stderr)], [2, true]);
+});
+
+test("damage beside a live daemon is named, costs one frame, and is repaired", (t) => {
+	const home = new Home(t);
+	const [apple, birch] = store(home, "apple", "birch");
+	const { root } = home.json("verify")[0];
+	const damaged = damage(home, "appleword");
+
+	const { status, stdout } = home.run(["verify"]);
+	assert.equal(status, 1);
+	assert.ok(stdout.includes(`${apple} (session apple): lost lines 1 to 2`), stdout);
+	assert.equal(home.pifold("export", "birch"), readFileSync(birch, "utf8"));
+	assert.equal(home.json("search", "birchword").length, 1);
+
+	const [repaired] = home.json("repair");
+	assert.deepEqual([repaired.takenFrom, repaired.findings], [[apple], []]);
+	assert.deepEqual(readFileSync(join(home.store, "damaged", repaired.setAside[0])), damaged);
+	home.pifold("index");
+	home.pifold("verify", "--root", root, "--sources", "--derived");
+	assert.equal(home.json("search", "appleword").length, 1);
+	assert.deepEqual(home.json("repair"), [{ setAside: [], takenFrom: [], findings: [] }]);
+});
+
+test("a loss that no file can mend is reported until the session is forgotten", (t) => {
+	const home = new Home(t);
+	const [apple] = store(home, "apple", "birch");
+	rmSync(apple);
+	home.pifold("stop");
+	damage(home, "appleword");
+	const { status, stdout, stderr } = home.run(["repair"]);
+	assert.deepEqual([status, /session apple/.test(stdout), /backup/.test(stderr)], [1, true, true]);
+	assert.match(home.run(["forget", "apple", "--yes"]).stderr, /damaged may hold some of it/);
+	home.pifold("verify");
+});
+
+test("verify finds a changed file and a damaged cache, and repair mends both", (t) => {
+	const home = new Home(t);
+	const [apple] = store(home, "apple");
+	home.pifold("stop");
+	writeFileSync(apple, header("apple") + prompt("a", "edited"));
+	writeFileSync(join(home.store, "derived/keywords/meta.json"), "{");
+	home.pifold("verify");
+	assert.deepEqual(kinds(home.json("verify", "--sources", "--derived")[0]), ["derived", "source"]);
+	home.pifold("repair");
+	home.pifold("verify", "--sources", "--derived");
+});
+
+test("verify --replay finds a summary that was altered", async (t) => {
+	const home = new Home(t, { settings: { prune: false } });
+	const pi = await Pi.start(home, { window: 48_000 });
+	await pi.prompt("Read all the reports.", readReports(home, 1, 14));
+	const file = await pi.file();
+	await pi.stop();
+	home.pifold("index");
+	home.pifold("verify", "--replay");
+
+	writeFileSync(file, readFileSync(file, "utf8").replace("[Goal]", "[Aim]"));
+	home.pifold("index");
+	const [{ findings }] = home.json("verify", "--replay");
+	assert.deepEqual(
+		findings.map(({ kind, generation }) => [kind, generation]),
+		[["replay", 2]],
+	);
+});
+
+test("forget asks first, leaves no byte of the session, and keeps its fork whole", (t) => {
+	const home = new Home(t);
+	const [secret] = store(home, "zqxjkv");
+	appendFileSync(secret, prompt("b", "shared words"));
+	const fork = home.write(join(home.sessions, "fork.jsonl"), header("fork") + prompt("b", "shared words"));
+	home.pifold("index");
+	assert.ok(["/log/", "/keywords/"].every((part) => holders(home, "zqxjkv").some((path) => path.includes(part))));
+
+	for (const input of ["", "n\n"]) assert.equal(home.run(["forget", "zqx"], { input }).status, 2);
+	assert.equal(home.json("sessions").length, 2);
+	const { status, stderr } = home.run(["forget", "zqx"], { input: "y\r\n" });
+	assert.deepEqual([status, /other sessions quoted/.test(stderr)], [0, true]);
+	assert.deepEqual(holders(home, "zqxjkv"), []);
+
+	appendFileSync(secret, prompt("c", "zqxjkv again"));
+	home.pifold("stop");
+	home.pifold("index");
+	assert.deepEqual(holders(home, "zqxjkv"), []);
+	assert.equal(home.pifold("export", "fork"), readFileSync(fork, "utf8"));
+	assert.equal(home.json("search", "shared").length, 1);
+	home.pifold("verify", "--sources", "--derived");
+});
+
+test("a deleted session is kept until forget --deleted, and may come back", (t) => {
+	const home = new Home(t);
+	const [apple] = store(home, "apple", "birch");
+	const text = readFileSync(apple, "utf8");
+	rmSync(apple);
+	home.pifold("index");
+	assert.equal(home.pifold("export", apple), text);
+
+	assert.deepEqual(home.json("forget", "--deleted", "--yes"), [{ session: "apple", path: apple }]);
+	assert.deepEqual(holders(home, "appleword"), []);
+	assert.deepEqual(home.json("forget", "--deleted"), []);
+	store(home, "apple");
+	assert.equal(home.pifold("export", "apple"), text);
+});
+
+test("with keepDeleted off, deleting a file forgets its session", async (t) => {
+	const home = new Home(t, { settings: { keepDeleted: false } });
+	const [apple] = store(home, "apple", "birch");
+	rmSync(apple);
+	await until("it is forgotten", () => home.json("sessions").length === 1);
+	home.pifold("stop");
+	assert.deepEqual(holders(home, "appleword"), []);
+});
+
+test("a prefix of two sessions' ids erases neither", (t) => {
+	const home = new Home(t);
+	store(home, "apple", "apricot");
+	const { status, stderr } = home.run(["forget", "ap", "--yes"]);
+	assert.deepEqual([status, /several sessions/.test(stderr), home.json("sessions").length], [2, true, 2]);
+});
+
+test("live appends are repacked before the daemon leaves, under the same root hash", (t) => {
+	const home = new Home(t);
+	const [file] = store(home, "apple");
+	for (let number = 0; number < 20; number++) {
+		appendFileSync(file, prompt(`p${number}`, "the same words once more"));
+		home.pifold("index", file);
+	}
+	const open = join(home.store, "log/open.seg");
+	const [{ root }, loose] = [home.json("verify")[0], statSync(open).size];
+	home.pifold("stop");
+	assert.ok(!existsSync(open) && Buffer.concat([...filesIn(join(home.store, "log")).values()]).length < loose / 2);
+	home.pifold("verify", "--root", root, "--sources");
+});
