@@ -26,7 +26,7 @@ test("after 200 kills under ten writing clients, every export equals its file", 
 			const burst = bytes.subarray(end, end + 200 + ((round * 7919) % 1500));
 			appendFileSync(file, burst);
 			end += burst.length;
-			const reply = await home.ask({ intake: { index: [file] } }, socket).catch(() => undefined);
+			const reply = await home.ask({ intake: { paths: [file], isDefault: false } }, socket).catch(() => undefined);
 			if (reply?.ok) acknowledged[number] = end;
 			else cutShort++;
 			await sleep(40);

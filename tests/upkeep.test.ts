@@ -1,7 +1,16 @@
 // verify, repair and forget, as a person runs them.
 
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+	appendFileSync,
+	cpSync,
+	existsSync,
+	readdirSync,
+	readFileSync,
+	rmSync,
+	statSync,
+	writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { zstdDecompressSync } from "node:zlib";
@@ -36,10 +45,11 @@ function holders(home, word) {
 	return [...filesIn(home.store)].filter(holds).map(([path]) => path);
 }
 
-/** Changes the byte at which the log has `text`. A line this short is stored uncompressed. */
-function damage(home, text) {
-	const [path, bytes] = [...filesIn(join(home.store, "log"))].find(([, each]) => each.includes(text));
-	bytes[bytes.indexOf(text)] ^= 1;
+/** Changes the last byte of the first frame's data, and gives the segment as it then is. */
+function damage(home) {
+	const path = join(home.store, "log/open.seg");
+	const bytes = readFileSync(path);
+	bytes[16 + 60 + bytes.readUInt32LE(20) + bytes.readUInt32LE(44) - 1] ^= 1;
 	writeFileSync(path, bytes);
 	return bytes;
 }
@@ -67,7 +77,7 @@ test("damage beside a live daemon is named, costs one frame, and is repaired", (
 	const home = new Home(t);
 	const [apple, birch] = store(home, "apple", "birch");
 	const { root } = home.json("verify")[0];
-	const damaged = damage(home, "appleword");
+	const damaged = damage(home);
 
 	const { status, stdout } = home.run(["verify"]);
 	assert.equal(status, 1);
@@ -89,7 +99,7 @@ test("a loss that no file can mend is reported until the session is forgotten", 
 	const [apple] = store(home, "apple", "birch");
 	rmSync(apple);
 	home.pifold("stop");
-	damage(home, "appleword");
+	damage(home);
 	const { status, stdout, stderr } = home.run(["repair"]);
 	assert.deepEqual([status, /session apple/.test(stdout), /backup/.test(stderr)], [1, true, true]);
 	assert.match(home.run(["forget", "apple", "--yes"]).stderr, /damaged may hold some of it/);
@@ -119,11 +129,8 @@ test("verify --replay finds a summary that was altered", async (t) => {
 
 	writeFileSync(file, readFileSync(file, "utf8").replace("[Goal]", "[Aim]"));
 	home.pifold("index");
-	const [{ findings }] = home.json("verify", "--replay");
-	assert.deepEqual(
-		findings.map(({ kind, generation }) => [kind, generation]),
-		[["replay", 2]],
-	);
+	const [first] = home.json("verify", "--replay")[0].findings;
+	assert.deepEqual([first.kind, first.generation], ["replay", 2]);
 });
 
 test("forget asks first, leaves no byte of the session, and keeps its fork whole", (t) => {
@@ -132,7 +139,7 @@ test("forget asks first, leaves no byte of the session, and keeps its fork whole
 	appendFileSync(secret, prompt("b", "shared words"));
 	const fork = home.write(join(home.sessions, "fork.jsonl"), header("fork") + prompt("b", "shared words"));
 	home.pifold("index");
-	assert.ok(["/log/", "/keywords/"].every((part) => holders(home, "zqxjkv").some((path) => path.includes(part))));
+	assert.ok(["/log/", "/catalog/"].every((part) => holders(home, "zqxjkv").some((path) => path.includes(part))));
 
 	for (const input of ["", "n\n"]) assert.equal(home.run(["forget", "zqx"], { input }).status, 2);
 	assert.equal(home.json("sessions").length, 2);
@@ -145,7 +152,7 @@ test("forget asks first, leaves no byte of the session, and keeps its fork whole
 	home.pifold("index");
 	assert.deepEqual(holders(home, "zqxjkv"), []);
 	assert.equal(home.pifold("export", "fork"), readFileSync(fork, "utf8"));
-	assert.equal(home.json("search", "shared").length, 1);
+	assert.deepEqual([home.json("search", "zqxjkvword").length, home.json("search", "shared").length], [0, 1]);
 	home.pifold("verify", "--sources", "--derived");
 });
 

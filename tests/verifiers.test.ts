@@ -9,8 +9,6 @@ import { forge, script, Verifiers } from "./verifiers/verifiers.ts";
 
 const GOLDEN = join(ROOT, "store-format/golden/v1");
 const EXPECTED = JSON.parse(readFileSync(join(GOLDEN, "expected.json"), "utf8"));
-/** The golden segment that holds only a record which a later one replaced. */
-const SUPERSEDED = "111dd61e2574ce557faea0b53f8feb8ccad3aee08af224caa2f505a4bf008592.seg";
 
 function setUp(t) {
 	const home = new Home(t);
@@ -168,20 +166,13 @@ test("both find each file of the log that is missing, overwritten by another or 
 	const golden = { log: readLog(GOLDEN), assertFound: damager(verifiers, home.store, EXPECTED.root) };
 	for (const { log, assertFound } of [await smallStore(t), golden]) {
 		for (const [name, bytes] of log) {
-			if (name !== SUPERSEDED) await assertFound(`the loss of ${name}`, { [name]: null });
+			await assertFound(`the loss of ${name}`, { [name]: null });
 			for (const [other, otherBytes] of [...log].filter(([other]) => other !== name)) {
 				await assertFound(`${name} overwritten by ${other}`, { [name]: otherBytes });
 				await assertFound(`${name} swapped with ${other}`, { [name]: otherBytes, [other]: bytes });
 			}
 		}
 	}
-});
-
-test("neither reports the loss of a segment that held nothing of the state", async (t) => {
-	const { home, verifiers } = setUp(t);
-	cpSync(GOLDEN, home.store, { recursive: true });
-	rmSync(join(home.store, "log", SUPERSEDED));
-	assert.deepEqual(await verifiers.agree(home.store, { root: EXPECTED.root }), sound(EXPECTED.root, 3));
 });
 
 test("both give the findings that the specification asks for, rule by rule", async (t) => {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use bincode::{Decode, Encode};
 use foldhash::{HashMap, HashSet};
-use zstd::zstd_safe;
 
 use crate::Hash;
 
@@ -82,9 +81,8 @@ impl Part {
         }
         let length = self.plain_bytes as usize;
         let unpack = || DECOMPRESSOR.with_borrow_mut(|zstd| zstd.decompress(packed, length)).ok();
-        let is_one_frame = packed.starts_with(&zstd_safe::MAGICNUMBER.to_le_bytes())
-            && zstd_safe::find_frame_compressed_size(packed) == Ok(packed.len());
-        (is_one_frame && Hash::of(packed).short() == self.check)
+        // zstd would take no bytes at all for an empty part.
+        (!packed.is_empty() && Hash::of(packed).short() == self.check)
             .then(unpack)?
             .filter(|plain| plain.len() == length)
     }

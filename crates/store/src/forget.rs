@@ -62,7 +62,8 @@ impl Store {
             self.batch.records.push(Record::Status(Status { state: State::Forgotten, ..status }));
             self.write_if_full()?;
         }
-        self.commit()
+        // Else a segment could be left with only the first tombstone, and its loss would go unnoticed.
+        self.repack()
     }
 }
 

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use pifold_daemon::{Config, search};
 use pifold_daemon::upkeep::Reported;
+use pifold_daemon::{Config, search, semantic};
 use pifold_store::{Archive, CatalogCopy, Hash};
 use serde_json::json;
 
@@ -64,7 +64,7 @@ impl Args {
             findings.push(Reported::new("root", format!("the root hash is not {expected}")));
         }
         if self.derived {
-            let messages = search::check(&config.store);
+            let messages = [search::check(&config.store), semantic::check(&config.store)].concat();
             findings.extend(messages.iter().map(|message| Reported::new("derived", message)));
         }
         findings.extend(self.replay.then(|| replayed(&archive)).unwrap_or_default());

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 pub(crate) use self::chores::run;
 pub use self::reported::Reported;
-use crate::{Error, search};
 use crate::daemon::Daemon;
+use crate::{Error, search, semantic};
 
 /// What to do to the store.
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,5 +63,5 @@ fn forget(daemon: &Daemon, files: &[FileId], comeback: Comeback) -> Result<(), E
 }
 
 fn purge_caches(daemon: &Daemon) -> Result<(), Error> {
-    search::purge(daemon)
+    search::purge(daemon).and(semantic::purge(daemon))
 }
