@@ -54,7 +54,7 @@ test("each folder is made anew after it is deleted, or a file takes its place", 
 	for (const folder of [derived, ...readdirSync(derived).map((name) => join(derived, name))]) {
 		for (const isReplaced of [false, true]) {
 			home.pifold("stop");
-			rmSync(folder, { recursive: true });
+			rmSync(folder, { recursive: true, force: true });
 			if (isReplaced) writeFileSync(folder, "in the way");
 			assert.deepEqual(answers(), sound, folder);
 		}

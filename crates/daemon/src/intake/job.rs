@@ -52,8 +52,7 @@ pub struct Report {
 pub(super) struct Job {
     pub paths: Vec<PathBuf>,
     pub is_default: bool,
-    /// Takes the sweep, and how many things could not even be listed.
-    pub done: Sender<Result<(Sweep, usize), pifold_store::Error>>,
+    pub done: Sender<Result<Sweep, pifold_store::Error>>,
 }
 
 pub(crate) fn answer(daemon: &Daemon, request: Request, progress: Progress) -> Result<Value, Error> {
@@ -68,7 +67,7 @@ pub(crate) fn answer(daemon: &Daemon, request: Request, progress: Progress) -> R
         job = unsent;
         tell(search::work_left_bytes(daemon))?;
     }
-    let (sweep, unreadable) = loop {
+    let sweep = loop {
         match outcome.recv_timeout(TICK) {
             Ok(swept) => break swept?,
             Err(RecvTimeoutError::Timeout) => tell(search::work_left_bytes(daemon))?,
@@ -79,11 +78,11 @@ pub(crate) fn answer(daemon: &Daemon, request: Request, progress: Progress) -> R
         return Err(stopped());
     }
     search::await_files(daemon, &sweep.sessions, &mut tell)?;
-    Ok(json!(report(daemon, &request.paths, sweep, unreadable)?))
+    Ok(json!(report(daemon, &request.paths, sweep)?))
 }
 
-fn report(daemon: &Daemon, named: &[PathBuf], sweep: Sweep, unreadable: usize) -> Result<Report, Error> {
-    let mut report = Report { skipped: unreadable, ..Report::default() };
+fn report(daemon: &Daemon, named: &[PathBuf], sweep: Sweep) -> Result<Report, Error> {
+    let mut report = Report { skipped: sweep.unlisted, ..Report::default() };
     for (path, reason) in sweep.skipped {
         if named.contains(&path) { report.errors.push(reason) } else { report.skipped += 1 }
     }

@@ -1,6 +1,8 @@
 //! Finding session files and taking them into the store, in the background.
 
+mod deletions;
 mod exclude;
+mod inbox;
 mod job;
 mod listing;
 mod roots;

@@ -11,6 +11,8 @@ use super::listing::Listing;
 use crate::daemon::Daemon;
 use crate::search::Urgency;
 
+const LONG_FROM_BYTES: u64 = 16 << 20;
+
 /// The files that are not taken in, each as it was when it was read, so that no pass reads it again.
 pub(super) type Rejects = HashMap<PathBuf, Stat>;
 
@@ -19,13 +21,15 @@ pub(super) struct Sweep {
     /// With how many bytes of each are new.
     queue: VecDeque<(PathBuf, Stat, u64)>,
     pub unread_bytes: u64,
-    pub has_written: bool,
+    has_written: bool,
     /// The sessions that were listed, whether they had anything new or not.
     pub sessions: Vec<FileId>,
     /// The files that are excluded, or were forgotten.
     pub declined: Vec<PathBuf>,
     /// The files that are unreadable or no sessions, each with the reason.
     pub skipped: Vec<(PathBuf, String)>,
+    /// How many folders and files could not even be listed.
+    pub unlisted: usize,
 }
 
 impl Sweep {
@@ -37,7 +41,7 @@ impl Sweep {
         rejects: &Rejects,
     ) -> Self {
         let (mut queue, mut sessions, mut declined) = (VecDeque::new(), Vec::new(), Vec::new());
-        let files = listing.newest_first();
+        let (unlisted, files) = (listing.unreadable, listing.newest_first());
         let store = daemon.store.read();
         for (path, stat) in files {
             let stored = store.present_at(&path);
@@ -53,7 +57,22 @@ impl Sweep {
             }
         }
         let unread_bytes = queue.iter().map(|(_, _, bytes)| bytes).sum();
-        Self { urgency, queue, unread_bytes, has_written: false, sessions, declined, skipped: Vec::new() }
+        let urgency = if unread_bytes > LONG_FROM_BYTES { Urgency::Bulk } else { urgency };
+        Self {
+            urgency,
+            queue,
+            unread_bytes,
+            has_written: false,
+            sessions,
+            declined,
+            skipped: Vec::new(),
+            unlisted,
+        }
+    }
+
+    /// Whether what is left takes long enough to hold up other work.
+    pub fn is_long(&self) -> bool {
+        self.unread_bytes > LONG_FROM_BYTES
     }
 
     pub fn is_done(&self) -> bool {
@@ -111,8 +130,12 @@ impl Sweep {
 
     /// Makes what was staged durable.
     pub fn finish(&self, daemon: &Daemon) -> Result<(), Error> {
+        if !self.has_written {
+            return Ok(());
+        }
         let mut store = daemon.store.write();
         store.commit()?;
+        daemon.semantic.wake();
         match self.urgency {
             Urgency::Fresh => self.sessions.iter().for_each(|&file| daemon.search.expect(file, self.urgency)),
             Urgency::Bulk => store.flush(),

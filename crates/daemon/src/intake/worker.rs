@@ -1,31 +1,28 @@
 //! The intake thread. News of a file interrupts a job, and either interrupts a pass over all the folders.
 
-use std::collections::BTreeSet;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, select};
-use pifold_store::{Error, State};
+use pifold_store::Error;
 
 use super::News;
+use super::deletions::{is_gone, note_deletions, present_paths};
 use super::exclude::Exclusions;
+use super::inbox::Inbox;
 use super::job::Job;
-use super::listing::{Listing, has_session_ending};
-use super::roots::{real, roots, settings_files};
+use super::listing::Listing;
+use super::roots::real;
 use super::sweep::{Rejects, Sweep};
-use super::watch::Watch;
 use crate::daemon::Daemon;
 use crate::search::Urgency;
 
-/// Entries come in bursts, and a move is two events.
-const GATHER: Duration = Duration::from_millis(200);
 const PASS_EVERY: Duration = Duration::from_secs(60);
 /// With very many files, passes are further apart: this many times as long as listing the files takes.
 const PASS_REST_FACTOR: u32 = 2000;
 const LONGEST_REST: Duration = Duration::from_secs(600);
 
+/// The least urgent first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Task {
     Pass,
@@ -37,37 +34,19 @@ struct Worker<'a> {
     daemon: &'a Daemon,
     news: Receiver<News>,
     jobs: Receiver<Job>,
-    watch: Watch,
+    inbox: Inbox<'a>,
     store_folder: PathBuf,
-    settings_files: [PathBuf; 2],
-    roots: Vec<PathBuf>,
     /// The setting, and what it was compiled to.
     exclusions: (Vec<String>, Exclusions),
     rejects: Rejects,
-    /// The paths of which there is news, and when it is due.
-    changed: BTreeSet<PathBuf>,
-    news_due: Option<Instant>,
-    pass_due: Instant,
 }
 
 /// The thread's work, until the daemon stops.
 pub(crate) fn run(daemon: &Daemon) {
     let Some((news, jobs)) = daemon.intake.receivers.lock().take() else { return };
-    let store_folder = real(&daemon.config.store);
-    let mut worker = Worker {
-        watch: Watch::new(daemon.intake.news.clone(), store_folder.clone()),
-        settings_files: settings_files(&daemon.config),
-        roots: Vec::new(),
-        exclusions: Default::default(),
-        rejects: Rejects::default(),
-        changed: BTreeSet::new(),
-        news_due: None,
-        pass_due: Instant::now(),
-        daemon,
-        news,
-        jobs,
-        store_folder,
-    };
+    let (inbox, store_folder) = (Inbox::new(daemon), real(&daemon.config.store));
+    let (exclusions, rejects) = Default::default();
+    let mut worker = Worker { daemon, news, jobs, inbox, store_folder, exclusions, rejects };
     while !daemon.activity.is_stopping() {
         worker.turn();
     }
@@ -78,12 +57,13 @@ pub(crate) fn run(daemon: &Daemon) {
 
 impl Worker<'_> {
     fn turn(&mut self) {
-        if self.pass_due <= Instant::now() {
+        let Inbox { news_due, pass_due, .. } = self.inbox;
+        if pass_due <= Instant::now() {
             return self.pass();
         }
-        let due = self.news_due.map_or(self.pass_due, |due| due.min(self.pass_due));
+        let due = news_due.map_or(pass_due, |due| due.min(pass_due));
         select! {
-            recv(self.news) -> news => news.into_iter().for_each(|news| self.hear(news)),
+            recv(self.news) -> news => news.into_iter().for_each(|news| self.inbox.hear(news)),
             recv(self.jobs) -> job => job.into_iter().for_each(|job| self.do_job(job)),
             default(due.saturating_duration_since(Instant::now())) => {}
         }
@@ -94,7 +74,7 @@ impl Worker<'_> {
     fn make_way(&mut self, task: Task) {
         if task < Task::News {
             self.hear_all();
-            if self.news_due.is_some_and(|due| due <= Instant::now()) {
+            if self.inbox.news_due.is_some_and(|due| due <= Instant::now()) {
                 self.take_news();
             }
         }
@@ -106,56 +86,17 @@ impl Worker<'_> {
     }
 
     fn hear_all(&mut self) {
-        for _ in 0..self.news.len() {
-            self.news.try_recv().into_iter().for_each(|news| self.hear(news));
-        }
-    }
-
-    fn hear(&mut self, news: News) {
-        let mut needs_pass = self.daemon.intake.news.has_lost_news.swap(false, Ordering::Relaxed);
-        let changed = match news {
-            News::Reported(file) => Some(real(&file)).inspect(|file| self.watch.single(file)),
-            News::Changed(path)
-                if self.roots.iter().any(|root| root.starts_with(&path) && !root.is_file()) =>
-            {
-                self.watch.renew(&path);
-                needs_pass = true;
-                None
-            }
-            News::Changed(path) => {
-                needs_pass |= self.settings_files.contains(&path);
-                Some(path).filter(|path| self.is_of_interest(path))
-            }
-            News::Wake => None,
-        };
-        if let Some(path) = changed {
-            self.news_due.get_or_insert(Instant::now() + GATHER);
-            if self.changed.len() < super::QUEUE_LIMIT {
-                self.changed.insert(path);
-            } else {
-                needs_pass = true
-            }
-        }
-        if needs_pass {
-            self.pass_due = self.pass_due.min(Instant::now() + GATHER);
-        }
-    }
-
-    fn is_of_interest(&self, path: &Path) -> bool {
-        let is_below_root = self.roots.iter().any(|root| path.starts_with(root));
-        (is_below_root && (has_session_ending(path) || !path.is_file()))
-            || self.daemon.store.read().present_at(path).is_some()
+        self.news.try_iter().take(self.news.len()).for_each(|news| self.inbox.hear(news));
     }
 
     fn take_news(&mut self) {
-        self.news_due = None;
-        let changed = std::mem::take(&mut self.changed);
+        let mut changed = self.inbox.take_changed();
         let mut listing = Listing::default();
         changed.iter().for_each(|path| listing.add(&real(path), &self.store_folder));
-        let gone: Vec<_> = changed.iter().filter(|path| is_gone(path)).collect();
-        let outcome = self.sweep(listing, Task::News).and_then(|_| match gone[..] {
-            [] => Ok(()),
-            _ => self.note_deletions(|file| gone.iter().any(|path| file.starts_with(path))),
+        changed.retain(|path| is_gone(path));
+        let outcome = self.sweep(listing, Task::News).and_then(|_| match changed.is_empty() {
+            true => Ok(()),
+            false => note_deletions(self.daemon, |file| file.ancestors().any(|path| changed.contains(path))),
         });
         self.daemon.problems.note("intake", outcome);
     }
@@ -163,33 +104,29 @@ impl Worker<'_> {
     /// Looks at every folder and every stored file, since news is lost or late on some systems.
     fn pass(&mut self) {
         let began = Instant::now();
-        self.roots = roots(&self.daemon.config, &self.daemon.settings());
-        self.roots.iter().for_each(|root| self.watch.tree(root));
-        self.settings_files[0].parent().into_iter().for_each(|folder| self.watch.single(folder));
         let mut listing = Listing::default();
-        self.roots.iter().for_each(|root| listing.add(root, &self.store_folder));
-        let unlisted = self.present_paths(|path| !listing.has(path));
+        self.inbox.watch_roots().iter().for_each(|root| listing.add(root, &self.store_folder));
+        let unlisted = present_paths(self.daemon, |path| !listing.has(path));
         unlisted.iter().filter(|path| path.is_file()).for_each(|path| listing.add(path, &self.store_folder));
         self.rejects.retain(|path, _| listing.has(path));
-        self.pass_due = began + (began.elapsed() * PASS_REST_FACTOR).clamp(PASS_EVERY, LONGEST_REST);
+        self.inbox.pass_due = began + (began.elapsed() * PASS_REST_FACTOR).clamp(PASS_EVERY, LONGEST_REST);
 
         let outcome = self.sweep(listing, Task::Pass);
-        let outcome = outcome.and_then(|_| self.note_deletions(|path| unlisted.contains(path)));
+        let outcome = outcome.and_then(|_| note_deletions(self.daemon, |path| unlisted.contains(path)));
         self.daemon.problems.note("intake", outcome);
     }
 
     fn do_job(&mut self, Job { paths, is_default, done }: Job) {
-        let own = is_default.then(|| roots(&self.daemon.config, &self.daemon.settings()));
         let mut listing = Listing::default();
-        for path in paths.iter().chain(own.iter().flatten()) {
-            listing.add(&real(path), &self.store_folder);
-        }
+        let own = if is_default { self.inbox.watch_roots() } else { &[] };
+        paths.iter().chain(own).for_each(|path| listing.add(&real(path), &self.store_folder));
         // The person is to hear why a file is not taken in, so it is read again.
         self.rejects.retain(|path, _| !listing.has(path));
-        let unreadable = listing.unreadable;
-        let swept = self.sweep(listing, Task::Job);
-        let swept = swept.and_then(|sweep| self.note_deletions(|_| true).map(|()| (sweep, unreadable)));
-        let _ = done.send(swept);
+        let outcome = self.sweep(listing, Task::Job).and_then(|sweep| {
+            // Only a job over all the folders has seen where a file may have moved to.
+            note_deletions(self.daemon, |_| is_default).map(|()| sweep)
+        });
+        let _ = done.send(outcome);
     }
 
     fn sweep(&mut self, listing: Listing, task: Task) -> Result<Sweep, Error> {
@@ -200,17 +137,15 @@ impl Worker<'_> {
         let _busy = (!sweep.is_done()).then(|| daemon.activity.busy());
         let interrupted = daemon.intake.unread_bytes().unwrap_or(0);
         let mut outcome = Ok(());
-        while outcome.is_ok() && !sweep.is_done() && (task == Task::News || !daemon.activity.is_stopping()) {
+        while outcome.is_ok() && !sweep.is_done() && !(daemon.activity.is_stopping() && sweep.is_long()) {
             *daemon.intake.unread_bytes.lock() = Some(sweep.unread_bytes.max(interrupted));
             outcome = sweep.step(daemon, &self.exclusions.1, &mut self.rejects);
-            self.make_way(task);
+            // News of much, such as a folder that was moved in, does not keep later news waiting.
+            self.make_way(if sweep.is_long() { task.min(Task::Job) } else { task });
         }
-        outcome = outcome.and_then(|()| if sweep.has_written { sweep.finish(daemon) } else { Ok(()) });
+        outcome = outcome.and_then(|()| sweep.finish(daemon));
         *daemon.intake.unread_bytes.lock() = Some(interrupted);
         daemon.search.wake();
-        if sweep.has_written {
-            daemon.semantic.wake();
-        }
         outcome.map(|()| sweep)
     }
 
@@ -221,29 +156,4 @@ impl Worker<'_> {
             self.rejects.clear();
         }
     }
-
-    fn present_paths(&self, is_wanted: impl Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
-        let store = self.daemon.store.read();
-        let present = store.files().filter(|file| file.state() == State::Present && is_wanted(file.path()));
-        present.map(|file| file.path().to_owned()).collect()
-    }
-
-    /// This comes after the sweep, which has then followed any file that merely moved.
-    fn note_deletions(&self, may_be_gone: impl Fn(&Path) -> bool) -> Result<(), Error> {
-        let mut gone = self.present_paths(may_be_gone);
-        gone.retain(|path| is_gone(path));
-        if gone.is_empty() || self.daemon.activity.is_stopping() {
-            return Ok(());
-        }
-        let mut store = self.daemon.store.write();
-        store.commit()?;
-        for path in gone {
-            store.present_at(&path).map(|file| file.id()).map_or(Ok(()), |id| store.stage_deletion(id))?;
-        }
-        store.commit()
-    }
-}
-
-fn is_gone(path: &Path) -> bool {
-    path.metadata().is_err_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory))
 }

@@ -31,8 +31,8 @@ struct Hunt<'a> {
     others: &'a Others,
     wanted: usize,
     hits: Vec<(Seen, Snippet)>,
-    /// How many matches were passed over for being on another branch.
-    aside: usize,
+    /// Whether a match was passed over for being on another branch.
+    has_match_aside: bool,
     notes: Vec<String>,
 }
 
@@ -51,7 +51,7 @@ pub(super) fn search(
         wanted: page * PAGE_HITS + 1,
         notes: Vec::from_iter(others.partial.clone()),
         hits: Vec::new(),
-        aside: 0,
+        has_match_aside: false,
         view: &view,
         others: &others,
         daemon,
@@ -76,17 +76,21 @@ pub(super) fn search(
 }
 
 impl Hunt<'_> {
+    fn is_aside(&self, seen: &Seen) -> bool {
+        self.scope == Scope::Branch && seen.whence == Whence::OtherBranch
+    }
+
     fn take(&mut self, seen: &Seen, snippet: impl FnOnce(&str) -> Option<Snippet>) -> ControlFlow<()> {
         // What is shown may have lost the match, to an edit or to a mask.
         match seen.message().and_then(|message| snippet(&said(message))) {
-            Some(_) if self.scope == Scope::Branch && seen.whence == Whence::OtherBranch => self.aside += 1,
+            Some(_) if self.is_aside(seen) => self.has_match_aside = true,
             found => self.hits.extend(found.map(|snippet| (seen.clone(), snippet))),
         }
         if self.hits.len() < self.wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     }
 
     fn by_words(&mut self, text: &str, query: &Query) -> Result<(), Error> {
-        let (stored, matched_aside) = (&self.others.published.snapshot, std::mem::take(&mut self.aside));
+        let stored = &self.others.published.snapshot;
         let snapshot = self.view.index.having(self.view.all())?.with(stored);
         let files = self.others.keys.iter().copied().chain([FileKey::default()]).collect();
         let filter = Filter { files: Some(files), only_sent: true, ..Filter::default() };
@@ -98,8 +102,10 @@ impl Hunt<'_> {
                 None => self.others.fetch(self.daemon, stored.origins(hit.hash)?),
             };
             let Some(seen) = seen else { continue };
-            // A passage that was found by its meaning is of the original.
-            let snippet = |text: &str| match seen.is_replaced() {
+            // A passage that was found by its meaning is of the original, and is too loose a match to send
+            // the agent to another branch.
+            let needs_words = seen.is_replaced() || self.is_aside(&seen);
+            let snippet = |text: &str| match needs_words {
                 true => query.snippet(text, SNIPPET_CHARS),
                 false => query.snippet_of(&hit, text, SNIPPET_CHARS),
             };
@@ -107,8 +113,12 @@ impl Hunt<'_> {
                 break;
             }
         }
-        self.aside = self.aside.max(matched_aside);
-        self.notes.extend(semantic::caveat(self.daemon, filter.files.as_ref()));
+        // The vectors of this session's entries are those of its stored file.
+        let mut covered = self.others.keys.clone();
+        if let Some(path) = self.others.own_path.as_deref().filter(|_| meaning.is_some()) {
+            covered.extend(self.daemon.store.read().present_at(path).map(|file| FileKey(file.id().0)));
+        }
+        self.notes.extend(semantic::caveat(self.daemon, Some(&covered)));
         Ok(())
     }
 
@@ -156,7 +166,7 @@ impl Hunt<'_> {
         if found == self.wanted {
             self.notes.push(format!("For more, repeat with page={}.", page + 1));
         }
-        if self.aside > 0 {
+        if self.has_match_aside {
             self.notes
                 .push("Another branch of this session has a match: repeat with scope=session.".to_owned());
         } else if found == 0 && self.scope < Scope::Project && cap >= Scope::Project {

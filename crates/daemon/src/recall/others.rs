@@ -1,5 +1,6 @@
 //! The other sessions that the agent may look into.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -19,6 +20,8 @@ pub(super) struct Others {
     /// The newest first.
     pub places: Vec<Place>,
     pub keys: HashSet<FileKey>,
+    /// The real path of the caller's file, which is not among them.
+    pub own_path: Option<PathBuf>,
     /// A sentence to say that not all are indexed yet.
     pub partial: Option<String>,
 }
@@ -26,12 +29,12 @@ pub(super) struct Others {
 impl Others {
     /// With a scope of one session, there are none, and neither the store nor the index is waited for.
     pub fn within(daemon: &Daemon, caller: &Caller, scope: Scope) -> Result<Self, Error> {
+        let own_path = caller.file.as_ref().and_then(|file| file.canonicalize().ok());
         if scope <= Scope::Session {
-            return Ok(Self::default());
+            return Ok(Self { own_path, ..Self::default() });
         }
         let partial = search::await_small_lag(daemon)?;
         let published = search::published(daemon)?;
-        let own_path = caller.file.as_ref().and_then(|file| file.canonicalize().ok());
         let mut projects = Projects::default();
         let project = projects.root(&caller.cwd).to_owned();
         let mut places = Place::all(daemon);
@@ -41,7 +44,7 @@ impl Others {
                 && published.bookmarks.get(&place.id).is_some_and(|bookmark| bookmark.has_reached_an_end())
                 && (scope == Scope::All || projects.root(&place.about.cwd) == project)
         });
-        Ok(Self { keys: places.iter().map(Place::key).collect(), published, places, partial })
+        Ok(Self { keys: places.iter().map(Place::key).collect(), published, places, own_path, partial })
     }
 
     /// The entry at the first of `origins` where the agent may see it.
