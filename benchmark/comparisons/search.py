@@ -1,4 +1,10 @@
-"""A heavy user's sessions: the first index beside SQLite FTS5, a query beside ripgrep, and the daemon's memory."""
+"""Indexing and searching a heavy user's generated sessions, with a warm cache.
+
+pifold's first index is the whole of `pifold index`: it reads, hashes, compresses, parses and indexes the files, on
+all cores. SQLite FTS5 gets the same text ready in a table, and loads it with one statement, on one core, with its
+Porter tokenizer. A search is the whole `pifold search --keyword` process with the daemon running, beside
+`rg --fixed-strings --count` on all cores. Memory is the daemon's peak resident size, mapped files included.
+"""
 
 import re
 import sqlite3

@@ -1,4 +1,9 @@
-"""The daemon beside a heavy user's sessions: a cut during the first scan, a restart, a new entry, and idling."""
+"""The daemon watching the same generated sessions that the search is measured on.
+
+The cut is of an open session of 4,000 entries, and its time is the median. inotify counts the files that are opened.
+A new entry is timed from its append to the `pifold search` that finds it. The idle time spans two of the daemon's
+periodic passes over all files.
+"""
 
 import ctypes
 import json

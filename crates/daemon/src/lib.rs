@@ -12,6 +12,7 @@ mod daemon;
 mod error;
 pub mod intake;
 mod live;
+mod priority;
 mod problems;
 pub mod protocol;
 pub mod recall;

@@ -15,6 +15,7 @@ use super::listing::Listing;
 use super::roots::real;
 use super::sweep::{Rejects, Sweep};
 use crate::daemon::Daemon;
+use crate::priority;
 use crate::search::Urgency;
 
 const PASS_EVERY: Duration = Duration::from_secs(60);
@@ -44,6 +45,7 @@ struct Worker<'a> {
 /// The thread's work, until the daemon stops.
 pub(crate) fn run(daemon: &Daemon) {
     let Some((news, jobs)) = daemon.intake.receivers.lock().take() else { return };
+    priority::give_way();
     let (inbox, store_folder) = (Inbox::new(daemon), real(&daemon.config.store));
     let (exclusions, rejects) = Default::default();
     let mut worker = Worker { daemon, news, jobs, inbox, store_folder, exclusions, rejects };

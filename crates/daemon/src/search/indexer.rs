@@ -11,6 +11,7 @@ use super::lag::lacking;
 use super::state::{Urgency, with_writer};
 use super::writer::Writer;
 use crate::daemon::Daemon;
+use crate::priority;
 
 /// A commit syncs and ends a segment, so during a scan there are few.
 const BULK_COMMIT_AFTER: Duration = Duration::from_secs(4);
@@ -18,6 +19,7 @@ const SETTLE_AFTER: Duration = Duration::from_secs(20);
 
 /// The thread's work, until the daemon stops.
 pub(crate) fn run(daemon: &Daemon) {
+    priority::give_way();
     let bell = &daemon.search.bell.1;
     while !daemon.activity.is_stopping() {
         // The second try is on an index that was opened anew.
