@@ -9,7 +9,11 @@ import { Diary, Home, isRunning, until } from "./support/index.ts";
 const HARMS = {
 	deleted: (path) => rmSync(path, { recursive: true }),
 	"cut short": (path) => truncateSync(path, statSync(path).size >> 1),
-	scrambled: (path) => writeFileSync(path, readFileSync(path).map((byte, at) => (at % 7 ? byte : ~byte))),
+	scrambled: (path) =>
+		writeFileSync(
+			path,
+			readFileSync(path).map((byte, at) => (at % 7 ? byte : ~byte)),
+		),
 };
 
 /** A store with two sessions, of which only the log still has one. */
@@ -38,7 +42,10 @@ for (const [harm, inflict] of Object.entries(HARMS)) {
 		const copy = join(home.path, "copy");
 		cpSync(derived, copy, { recursive: true });
 		const names = filesOfEachKind(derived);
-		assert.ok(["catalog/db", "keywords/meta.json"].every((name) => names.includes(name)), names.join());
+		assert.ok(
+			["catalog/db", "keywords/meta.json"].every((name) => names.includes(name)),
+			names.join(),
+		);
 		for (const name of names) {
 			rmSync(derived, { recursive: true });
 			cpSync(copy, derived, { recursive: true });
@@ -85,14 +92,22 @@ test("an index of another log is not believed", (t) => {
 	rmSync(join(home.store, "log"), { recursive: true });
 	home.write(kept.file, readFileSync(kept.file, "utf8").replace("zebra one", "okapi one"));
 	home.pifold("index");
-	assert.deepEqual(["zebra", "okapi"].map((word) => home.json("search", word).length), [1, 1]);
+	assert.deepEqual(
+		["zebra", "okapi"].map((word) => home.json("search", word).length),
+		[1, 1],
+	);
 });
 
 test("verify --derived tells a sound index from a damaged one", (t) => {
 	const { home, derived } = stocked(t);
 	home.pifold("stop");
 	assert.equal(home.run(["verify", "--derived"]).status, 0);
-	HARMS.scrambled(join(derived, filesOfEachKind(derived).find((name) => name.endsWith(".idx"))));
+	HARMS.scrambled(
+		join(
+			derived,
+			filesOfEachKind(derived).find((name) => name.endsWith(".idx")),
+		),
+	);
 	const { status, stdout } = home.run(["verify", "--derived"]);
 	assert.deepEqual([status, /derived\/keywords is damaged/.test(stdout)], [1, true], stdout);
 });

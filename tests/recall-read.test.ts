@@ -22,7 +22,8 @@ test("entries are named by number, list, range, hash or call id, however a model
 	for (const entry of ["3,4", [3, "#4"], '["#3", "#4"]', "3-4", "#3..#4", "3 to 4", "4-3", "3-", "3-99", "3 4 3"]) {
 		assert.equal(headings(await diary.recall({ entry })), "#3 #4", JSON.stringify(entry));
 	}
-	for (const written of [3, '{"entry": 3}', { entries: [3] }]) assert.equal(headings(await diary.recall(written)), "#3");
+	for (const written of [3, '{"entry": 3}', { entries: [3] }])
+		assert.equal(headings(await diary.recall(written)), "#3");
 	assert.equal((await diary.recall({ entry: 2 })).text, '[#2 assistant]\n→ bash {"command":"ls"}');
 });
 
@@ -72,7 +73,8 @@ test("the pages of a long entry, laid end to end, are the entry", async (t) => {
 
 test("each image comes back once, and a page holds only a few", async (t) => {
 	const diary = new Diary(new Home(t)).prompt([{ type: "text", text: "look" }, ...Array(6).fill(IMAGE)]);
-	const images = async (page) => (await diary.recall({ entry: 1, page })).content.filter(({ type }) => type === "image");
+	const images = async (page) =>
+		(await diary.recall({ entry: 1, page })).content.filter(({ type }) => type === "image");
 	assert.deepEqual([await images(1), await images(2)], [Array(4).fill(IMAGE), Array(2).fill(IMAGE)]);
 });
 
@@ -109,7 +111,11 @@ test("the touched files are listed, and a file is given as it stood at an entry"
 	const diary = new Diary(new Home(t)).prompt("go");
 	diary.call("write", { path: "src/a.ts", content: "one\ntwo\n" }, "ok");
 	diary.call("edit", { path: "src/a.ts", edits: [{ oldText: "two", newText: "2" }] }, "ok");
-	diary.call("read", { path: "lib/a.ts", offset: 10 }, "ten\neleven\n\n[9 more lines in file. Use offset=12 to continue.]");
+	diary.call(
+		"read",
+		{ path: "lib/a.ts", offset: 10 },
+		"ten\neleven\n\n[9 more lines in file. Use offset=12 to continue.]",
+	);
 	const shown = async (args) => (await diary.recall(args)).content[0].text;
 
 	assert.match(await shown({ files: true }), /\nread lib\/a.ts #7\ncreated src\/a.ts #4 \(first #2\)$/);

@@ -30,7 +30,10 @@ test("a phrase must stand in a row, and an expression falls back to words", asyn
 	assert.deepEqual(await diary.hits({ query: '"connection reset"' }), ["#2"]);
 	assert.deepEqual(await diary.hits({ query: "^RESET|code \\d+$", regex: true }), ["#2", "#1"]);
 	assert.deepEqual(await diary.hits({ regex: "^reset" }), ["#1"]);
-	assert.match((await diary.recall({ query: "104.*code", regex: true })).text, /^#2 .*Nothing matches it, so .* words/ms);
+	assert.match(
+		(await diary.recall({ query: "104.*code", regex: true })).text,
+		/^#2 .*Nothing matches it, so .* words/ms,
+	);
 	assert.match((await diary.recall({ query: "code (104", regex: "true" })).text, /^#2 .*unclosed group, so .* words/ms);
 });
 
@@ -48,7 +51,10 @@ test("with nothing on this branch but a match on another, the answer says so", a
 	const diary = new Diary(new Home(t)).prompt("start").reply("the zebra plan");
 	Object.assign(diary, { leaf: "e2" }).reply("the other plan");
 	for (const regex of [false, true]) {
-		assert.match((await diary.recall({ query: "zebra", regex })).text, /^No hit on this branch.*Another branch.*scope=session/s);
+		assert.match(
+			(await diary.recall({ query: "zebra", regex })).text,
+			/^No hit on this branch.*Another branch.*scope=session/s,
+		);
 	}
 	const [entry] = await diary.hits({ query: "zebra", scope: "session" });
 	assert.equal((await diary.recall({ entry })).text, `[${entry} assistant, another branch]\nthe zebra plan`);
@@ -56,7 +62,12 @@ test("with nothing on this branch but a match on another, the answer says so", a
 
 test("a project is a repository with its worktrees, and agentScope caps searches and reads alike", async (t) => {
 	const home = new Home(t);
-	const git = (...args) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], { cwd: home.project, env: home.env, stdio: "pipe" });
+	const git = (...args) =>
+		execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args], {
+			cwd: home.project,
+			env: home.env,
+			stdio: "pipe",
+		});
 	git("init");
 	git("commit", "--allow-empty", "-m", "first");
 	git("worktree", "add", "../tree");
@@ -69,7 +80,8 @@ test("a project is a repository with its worktrees, and agentScope caps searches
 	const refIn = (word) => home.json("search", word)[0].ref;
 	const counts = async (regex) => {
 		const found = [];
-		for (const scope of ["branch", "session", "project", "all"]) found.push(await own.hits({ query: "zebra", scope, regex }));
+		for (const scope of ["branch", "session", "project", "all"])
+			found.push(await own.hits({ query: "zebra", scope, regex }));
 		return found.map((hits) => hits.length);
 	};
 
@@ -82,7 +94,11 @@ test("a project is a repository with its worktrees, and agentScope caps searches
 		assert.deepEqual([await counts(false), await counts(true)], [expected, expected]);
 		assert.equal(/agentScope/.test((await own.recall({ query: "zebra", scope: "all" })).text), agentScope !== "all");
 		for (const word of ["tree", "elsewhere"]) {
-			assert.equal("text" in (await own.recall({ entry: refIn(word) })), readable.includes(word), `${agentScope} ${word}`);
+			assert.equal(
+				"text" in (await own.recall({ entry: refIn(word) })),
+				readable.includes(word),
+				`${agentScope} ${word}`,
+			);
 		}
 	}
 });
@@ -108,7 +124,10 @@ test("another session's text is masked and marked as history, and this session's
 test("an entry that forks share is one hit, under this branch's number if it has one", async (t) => {
 	const home = new Home(t);
 	const original = new Diary(home).prompt("zebra");
-	home.write(join(home.sessions, "fork.jsonl"), readFileSync(original.file, "utf8").replace(original.id, "fork").replace('"e2"', '"f2"'));
+	home.write(
+		join(home.sessions, "fork.jsonl"),
+		readFileSync(original.file, "utf8").replace(original.id, "fork").replace('"e2"', '"f2"'),
+	);
 	home.pifold("index");
 	for (const regex of [false, true]) {
 		assert.deepEqual(await original.hits({ query: "zebra", scope: "project", regex }), ["#1"]);
@@ -125,7 +144,10 @@ test("the agent no longer finds a session that the person deleted, though the ar
 	assert.deepEqual(await own.hits({ query: "zebra", scope: "project" }), []);
 	assert.match((await own.recall({ entry })).error, /there is no entry/);
 	home.pifold("index");
-	assert.deepEqual(home.json("search", "zebra").map(({ ref, deleted }) => [ref, deleted]), [[entry, true]]);
+	assert.deepEqual(
+		home.json("search", "zebra").map(({ ref, deleted }) => [ref, deleted]),
+		[[entry, true]],
+	);
 	assert.match(home.pifold("search", "zebra"), /deleted; pifold export /);
 });
 
@@ -135,7 +157,10 @@ test("during the first scan this session is searchable, and a wider answer says 
 	for (let at = 0; at < 300; at++) bulk.prompt(`${at} ${"a b c d ".repeat(1 << 16)}`);
 	const own = new Diary(home).prompt("zebra");
 
-	assert.match((await own.recall({ query: "zebra", scope: "project" })).text, /^#1 user: zebra$.*partial: \d+% is indexed/ms);
+	assert.match(
+		(await own.recall({ query: "zebra", scope: "project" })).text,
+		/^#1 user: zebra$.*partial: \d+% is indexed/ms,
+	);
 	assert.match(home.run(["search", "zebra"]).stderr, /partial/);
 	assert.doesNotMatch((await own.reply("an okapi, just now").recall({ query: "okapi" })).text, /partial|No hit/);
 });

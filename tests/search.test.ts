@@ -7,7 +7,11 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { Diary, Home } from "./support/index.ts";
 
-const snippets = (home, ...args) => home.json("search", ...args).map(({ snippet }) => snippet).sort();
+const snippets = (home, ...args) =>
+	home
+		.json("search", ...args)
+		.map(({ snippet }) => snippet)
+		.sort();
 
 test("a hit says where it is, and its pointer shows the entry", (t) => {
 	const home = new Home(t);
@@ -24,7 +28,10 @@ test("a hit says where it is, and its pointer shows the entry", (t) => {
 		role: "tool",
 		tool: "bash",
 		snippet: "the café's zebras ran off",
-		marks: [[4, 9], [12, 18]],
+		marks: [
+			[4, 9],
+			[12, 18],
+		],
 	});
 	const [shown] = home.json("show", ref);
 	assert.deepEqual([shown.text, shown.time], ["the café's zebras ran off", time]);
@@ -39,7 +46,10 @@ test("a person sees highlights and how to resume, and no recorded escape code", 
 	home.pifold("index");
 	const { stdout } = home.run(["search", "zebra"], { env: { CLICOLOR_FORCE: "1", TZ: "UTC", NO_COLOR: "" } });
 	assert.ok(stdout.includes("red \x1b[1m\x1b[31mzebra\x1b[0m"), stdout);
-	const plain = stdout.split("\x1b[").map((part, at) => (at ? part.replace(/^\d+m/, "") : part)).join("");
+	const plain = stdout
+		.split("\x1b[")
+		.map((part, at) => (at ? part.replace(/^\d+m/, "") : part))
+		.join("");
 	assert.doesNotMatch(plain, /[^\P{Cc}\n]/u);
 	assert.match(plain, /shop.*2026-03-01 \d\d:\d\d {2}tool/);
 	const word = /pi --session (.*)/.exec(plain)[1];
@@ -65,9 +75,15 @@ test("filters narrow a search by words and by expression alike", (t) => {
 	home.pifold("index");
 	for (const [filter, expected] of [
 		[[], ["now", "old", "ran"]],
-		[["--project", "."], ["old", "ran"]],
+		[
+			["--project", "."],
+			["old", "ran"],
+		],
 		[["--project", "zoo"], ["now"]],
-		[["--session", shop.id.slice(0, 8)], ["old", "ran"]],
+		[
+			["--session", shop.id.slice(0, 8)],
+			["old", "ran"],
+		],
 		[["--session", shop.file, "--role", "user,shell"], ["old"]],
 		[["--tool", "BASH"], ["ran"]],
 		[["--since", "2025-06-01", "--until", "2025-06-01"], ["old"]],
@@ -76,10 +92,17 @@ test("filters narrow a search by words and by expression alike", (t) => {
 		[["--since", "2h", "--role", "user"], ["now"]],
 	]) {
 		for (const query of [["zebra"], ["--regex", "^z.b"]]) {
-			assert.deepEqual(snippets(home, ...filter, ...query), expected.map((word) => `zebra ${word}`), filter.join(" "));
+			assert.deepEqual(
+				snippets(home, ...filter, ...query),
+				expected.map((word) => `zebra ${word}`),
+				filter.join(" "),
+			);
 		}
 	}
-	assert.deepEqual([[], ["--regex"]].map((flags) => snippets(home, ...flags, "--limit", 2, "zebra").length), [2, 2]);
+	assert.deepEqual(
+		[[], ["--regex"]].map((flags) => snippets(home, ...flags, "--limit", 2, "zebra").length),
+		[2, 2],
+	);
 	for (const [args, reason] of [
 		[["--project", "nowhere", "x"], /no stored session is of the project nowhere/],
 		[["--session", "nobody", "x"], /no stored session matches/],
@@ -116,7 +139,13 @@ test("every good line of a battered file is found at its own line number, and a 
 	const diary = new Diary(home).prompt("zebra one");
 	const header = readFileSync(diary.file, "utf8").split("\n")[0];
 	const line = (text) => `{"type":"message","id":"${text.length}","message":{"role":"user","content":"${text}"}}`;
-	const rest = [`{"type":"mess${line("zebra torn")}`, "", header, `\0\0${line("zebra two")}\r`, line("zebra \\ud83d three")];
+	const rest = [
+		`{"type":"mess${line("zebra torn")}`,
+		"",
+		header,
+		`\0\0${line("zebra two")}\r`,
+		line("zebra \\ud83d three"),
+	];
 	appendFileSync(diary.file, `${rest.join("\n")}\n`);
 	home.write(diary.file, `\ufeff${readFileSync(diary.file, "utf8")}`);
 
@@ -128,7 +157,11 @@ test("every good line of a battered file is found at its own line number, and a 
 test("the end of a 2 MB line is found, and no base64 is", (t) => {
 	const home = new Home(t);
 	const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ/Okapi+AAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg";
-	const diary = new Diary(home).call("bash", {}, `${"filler line\n".repeat(180_000)}zebra data:image/png;base64,${data}`);
+	const diary = new Diary(home).call(
+		"bash",
+		{},
+		`${"filler line\n".repeat(180_000)}zebra data:image/png;base64,${data}`,
+	);
 	diary.prompt([{ type: "image", mimeType: "image/png", data }]);
 	home.pifold("index");
 	assert.deepEqual([home.json("search", "zebra").length, home.json("search", "okapi").length], [1, 0]);

@@ -2,7 +2,17 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+	appendFileSync,
+	existsSync,
+	mkdirSync,
+	readdirSync,
+	readFileSync,
+	renameSync,
+	rmSync,
+	statSync,
+	symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,7 +22,8 @@ import { Diary, Home, isRunning, Pi, recall, until } from "./support/index.ts";
 const BEFORE_A_PASS_MS = 45_000;
 
 const paths = (home, query) => home.json("search", query).map(({ path }) => path);
-const finds = (home, query, path) => until(`${query} is found`, () => paths(home, query).includes(path), BEFORE_A_PASS_MS);
+const finds = (home, query, path) =>
+	until(`${query} is found`, () => paths(home, query).includes(path), BEFORE_A_PASS_MS);
 
 test("new folders, files and lines are found without being asked for", async (t) => {
 	const home = new Home(t);
@@ -57,11 +68,17 @@ test("excluded files and working directories are never stored", async (t) => {
 	const home = new Home(t, { settings: { exclude: ["~/private/", "~/link/**", "scratch-*.jsonl"] } });
 	mkdirSync(join(home.path, "real"));
 	symlinkSync(join(home.path, "real"), join(home.path, "link"));
-	const [kept, excluded] = [new Diary(home).prompt("zebra"), new Diary(home, { name: "scratch-1.jsonl" }).prompt("zebra")];
+	const [kept, excluded] = [
+		new Diary(home).prompt("zebra"),
+		new Diary(home, { name: "scratch-1.jsonl" }).prompt("zebra"),
+	];
 	for (const cwd of ["private", "private/deep", "real"]) new Diary(home, { cwd: join(home.path, cwd) }).prompt("zebra");
 
 	assert.equal(home.json("index")[0].excluded, 4);
-	assert.deepEqual(home.json("sessions").map(({ path }) => path), [kept.file]);
+	assert.deepEqual(
+		home.json("sessions").map(({ path }) => path),
+		[kept.file],
+	);
 	assert.match(home.run(["index", excluded.file]).stderr, /`exclude` setting covers it/);
 	assert.deepEqual(await excluded.hits({ query: "zebra" }), ["#1"]);
 	home.configure({});
@@ -78,7 +95,10 @@ test("a move is followed, and two files with one id are kept apart", async (t) =
 	await finds(home, "okapi", diary.reply("okapi").file);
 	assert.equal(home.json("sessions").length, 1);
 
-	const twin = home.write(join(home.sessions, "twin.jsonl"), readFileSync(diary.file, "utf8").replace("okapi", "tapir"));
+	const twin = home.write(
+		join(home.sessions, "twin.jsonl"),
+		readFileSync(diary.file, "utf8").replace("okapi", "tapir"),
+	);
 	await finds(home, "tapir", twin);
 	assert.deepEqual([paths(home, "okapi"), paths(home, "zebra").length], [[diary.file], 1]);
 });
@@ -95,7 +115,13 @@ test("a last line with no newline is found if it parses, waits if not, and is in
 	]) {
 		appendFileSync(file, more);
 		assert.deepEqual(home.json("index")[0].warnings, []);
-		assert.deepEqual(home.json("search", "zebra").map(({ line }) => line).sort(), expected);
+		assert.deepEqual(
+			home
+				.json("search", "zebra")
+				.map(({ line }) => line)
+				.sort(),
+			expected,
+		);
 	}
 	assert.equal(home.run(["verify", "--derived"]).status, 0);
 });
@@ -131,7 +157,9 @@ test("ten Pi processes start at once, one is killed, the machine sleeps, and one
 	const [killed, ...others] = await Promise.all(Array.from({ length: 10 }, () => Pi.start(home, { provider })));
 	const daemons = () => {
 		const all = execFileSync("ps", ["-Aww", "-o", "pid=,args="], { encoding: "utf8" }).split("\n");
-		return all.filter((line) => line.includes(" serve ") && line.includes(home.store)).map((line) => Number.parseInt(line, 10));
+		return all
+			.filter((line) => line.includes(" serve ") && line.includes(home.store))
+			.map((line) => Number.parseInt(line, 10));
 	};
 	await Promise.all([killed, ...others].map((pi, at) => pi.prompt(`zebra from number${at}`)));
 	const { pid } = home.daemon();
@@ -152,18 +180,28 @@ test("ten Pi processes start at once, one is killed, the machine sleeps, and one
 	await until("none is left", () => daemons().length === 0 && !isRunning(pid));
 });
 
-test("a restart reads no session, and an idle daemon reads and writes nothing", { skip: !existsSync("/proc/self/io") }, async (t) => {
+test("a restart reads no session, and an idle daemon reads and writes nothing", {
+	skip: !existsSync("/proc/self/io"),
+}, async (t) => {
 	const home = new Home(t);
 	const diary = new Diary(home).prompt("zebra").prompt("filler ".repeat(600_000));
 	home.pifold("index");
-	const counters = (pid) => Object.fromEntries(readFileSync(`/proc/${pid}/io`, "utf8").split("\n").map((line) => line.split(": ")));
+	const counters = (pid) =>
+		Object.fromEntries(
+			readFileSync(`/proc/${pid}/io`, "utf8")
+				.split("\n")
+				.map((line) => line.split(": ")),
+		);
 	assert.ok(counters(home.daemon().pid).rchar > statSync(diary.file).size);
 	home.pifold("stop");
 
 	home.pifold("index");
 	const { pid } = home.daemon();
 	assert.ok(counters(pid).rchar < statSync(diary.file).size / 8, counters(pid).rchar);
-	const state = () => [counters(pid), readdirSync(home.store, { recursive: true }).map((name) => statSync(join(home.store, name)).mtimeMs)];
+	const state = () => [
+		counters(pid),
+		readdirSync(home.store, { recursive: true }).map((name) => statSync(join(home.store, name)).mtimeMs),
+	];
 	// The end of the last request may still be under way.
 	await sleep(1000);
 	const before = state();

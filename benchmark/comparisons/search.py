@@ -21,11 +21,16 @@ from harness import Bench, Figure, Store, corpus, interleaved, process
 
 def load_fts5(bench: Bench, folder: Path) -> float:
     """The seconds that FTS5 takes. It gets the text ready in a table, while pifold also has to parse the files."""
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as scratch, closing(sqlite3.connect(f"{scratch}/db")) as db:
+    with (
+        tempfile.TemporaryDirectory(dir=bench.scratch) as scratch,
+        closing(sqlite3.connect(f"{scratch}/db")) as db,
+    ):
         db.execute("CREATE TABLE plain (text)")
         rows = ((text,) for file in folder.iterdir() for text in corpus.texts(file))
         db.executemany("INSERT INTO plain VALUES (?)", rows)
-        db.execute("CREATE VIRTUAL TABLE entries USING fts5 (text, tokenize = 'porter unicode61')")
+        db.execute(
+            "CREATE VIRTUAL TABLE entries USING fts5 (text, tokenize = 'porter unicode61')"
+        )
         db.commit()
         start = time.perf_counter()
         db.execute("INSERT INTO entries SELECT text FROM plain")
@@ -38,14 +43,23 @@ def queries(folder: Path) -> dict[str, list[str]]:
     text = "\n".join(corpus.texts(folder / "0.jsonl"))
     common = Counter(re.findall(r"\b[a-z]{5,}\b", text)).most_common(3)
     return {
-        "a commit's hash": re.findall(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b", text)[:1],
+        "a commit's hash": re.findall(
+            r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b", text
+        )[:1],
         "three of the commonest words": [word for word, _ in common],
     }
 
 
 def race(store: Store, folder: Path, words: list[str]) -> list[float]:
     """Both fail unless they find something."""
-    ripgrep = ["rg", "--no-config", "--fixed-strings", "--count", *(f"--regexp={word}" for word in words), str(folder)]
+    ripgrep = [
+        "rg",
+        "--no-config",
+        "--fixed-strings",
+        "--count",
+        *(f"--regexp={word}" for word in words),
+        str(folder),
+    ]
     return interleaved(
         lambda: store.pifold("search", "--keyword", *words),
         lambda: subprocess.run(ripgrep, check=True, capture_output=True),
@@ -60,10 +74,26 @@ def run(bench: Bench) -> Iterator[Figure]:
         start = time.perf_counter()
         store.pifold("index", folder)
         ours = time.perf_counter() - start
-        yield Figure(f"First index, {corpus.describe(folder)}", "s", ours, "SQLite FTS5", fts5, at_most=1)
+        yield Figure(
+            f"First index, {corpus.describe(folder)}",
+            "s",
+            ours,
+            "SQLite FTS5",
+            fts5,
+            at_most=1,
+        )
 
         for kind, words in queries(folder).items():
             search, ripgrep = (seconds * 1000 for seconds in race(store, folder, words))
-            yield Figure(f"Search for {kind}, whole process", "ms", search, "ripgrep", ripgrep, at_most=0.1)
+            yield Figure(
+                f"Search for {kind}, whole process",
+                "ms",
+                search,
+                "ripgrep",
+                ripgrep,
+                at_most=0.1,
+            )
         peak = process.peak_memory_mb(store.daemon()["pid"])
-        yield Figure("The daemon's peak memory, indexing and searching", "MB", peak, at_most=400)
+        yield Figure(
+            "The daemon's peak memory, indexing and searching", "MB", peak, at_most=400
+        )

@@ -51,7 +51,11 @@ def median_ms(cut: Callable[[], object], goes_on: Callable[[int], bool]) -> floa
 
 
 def seconds_until_found(store: Store, file: Path, word: str) -> float:
-    entry = {"type": "message", "id": word, "message": {"role": "user", "content": word}}
+    entry = {
+        "type": "message",
+        "id": word,
+        "message": {"role": "user", "content": word},
+    }
     start = time.perf_counter()
     with file.open("a") as session:
         session.write(json.dumps(entry) + "\n")
@@ -68,22 +72,43 @@ def run(bench: Bench) -> Iterator[Figure]:
     with bench.store(roots=[str(folder)]) as store:
         live = store.agent / "sessions/live.jsonl"
         live.parent.mkdir()
-        live.write_text(json.dumps({"type": "session", "version": 3, "id": "live", "cwd": "/"}) + "\n")
+        live.write_text(
+            json.dumps({"type": "session", "version": 3, "id": "live", "cwd": "/"})
+            + "\n"
+        )
 
         with opened_in(folder) as at_first:
             cut, address = daemon_cut(store, long_session), store.daemon()["socket"]
             cut()
-            during = median_ms(cut, lambda _: not store.ask(address, {"status": "store"})["index"]["complete"])
+            during = median_ms(
+                cut,
+                lambda _: (
+                    not store.ask(address, {"status": "store"})["index"]["complete"]
+                ),
+            )
         after = median_ms(cut, lambda count: count < 50)
-        yield Figure("A cut during the first scan", "ms", during, "after it", after, at_most=1.5)
+        yield Figure(
+            "A cut during the first scan", "ms", during, "after it", after, at_most=1.5
+        )
 
         store.pifold("stop")
         with opened_in(folder) as again:
             store.pifold("index")
-        yield Figure("Session files that a restart opens", "files", len(again), "first start", len(at_first), at_most=0)
+        yield Figure(
+            "Session files that a restart opens",
+            "files",
+            len(again),
+            "first start",
+            len(at_first),
+            at_most=0,
+        )
 
-        slowest = max(seconds_until_found(store, live, f"zebra{number}") for number in range(20))
-        yield Figure("Until a new entry is found, the slowest of 20", "s", slowest, at_most=2)
+        slowest = max(
+            seconds_until_found(store, live, f"zebra{number}") for number in range(20)
+        )
+        yield Figure(
+            "Until a new entry is found, the slowest of 20", "s", slowest, at_most=2
+        )
 
         pid = store.daemon()["pid"]
         time.sleep(30)

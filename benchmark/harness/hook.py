@@ -11,8 +11,18 @@ def daemon_cut(store: Store, file: Path) -> Callable[[], None]:
     """The request that /compact makes. The daemon keeps no summary, so each is rendered anew."""
     lines = file.read_bytes().splitlines()
     header, leaf = json.loads(lines[0]), json.loads(lines[-1])
-    session = {"id": header["id"], "file": str(file), "leaf": leaf["id"], "cwd": header["cwd"]}
-    caller = {**session, "provider": "example", "autoCompact": True, "tools": ["fold_recall"]}
+    session = {
+        "id": header["id"],
+        "file": str(file),
+        "leaf": leaf["id"],
+        "cwd": header["cwd"],
+    }
+    caller = {
+        **session,
+        "provider": "example",
+        "autoCompact": True,
+        "tools": ["fold_recall"],
+    }
     address = store.daemon()["socket"]
 
     def cut() -> None:

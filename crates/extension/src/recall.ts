@@ -40,7 +40,10 @@ export function registerRecall(pi: ExtensionAPI, link: Link): void {
 }
 
 export function recall(link: Link, ctx: ExtensionContext, written: unknown, signal?: AbortSignal): Promise<Recalled> {
-	return link.ask<Recalled>(ctx, (caller) => ({ recall: { caller, arguments: written ?? {} } }), { ...INSISTENT, signal });
+	return link.ask<Recalled>(ctx, (caller) => ({ recall: { caller, arguments: written ?? {} } }), {
+		...INSISTENT,
+		signal,
+	});
 }
 
 function textOf(content: Recalled["content"]): string {
