@@ -134,7 +134,7 @@ fn changes<'a>(arguments: &'a Value, path: Option<&'a str>) -> Vec<Change<'a>> {
 
 impl Act<'_> {
     /// Whether it is a command that failed behind a pipe, as `make | tail` does, which hid its exit status.
-    pub fn hides_errors(&self) -> bool {
+    pub(crate) fn hides_errors(&self) -> bool {
         let Effect::Run(command) = self.effect else { return false };
         let is_hidden =
             |pair: &[shell::Invocation]| pair[1].is_piped && !pair[0].is_piped && !pair[0].is_probe();

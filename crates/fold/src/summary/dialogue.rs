@@ -199,8 +199,10 @@ fn opening(said: &str) -> String {
 
 /// With little room, a prompt's start reads better than its two ends.
 fn fit_old_prompt(said: &str, room: usize) -> String {
-    if room < SHORT_PROMPT_WIDTH && width(said) > room && prompt::words_after_paste(said).is_none() {
-        return quote::line(said, room);
+    if room <= SHORT_PROMPT_WIDTH && width(said) > room && prompt::without_pastes(said).is_none() {
+        let own = prompt::words_after_paste(said).map(|own| quote::line(own, room / 2));
+        let start = quote::line(said, room - own.as_ref().map_or(0, |own| width(own) + 1));
+        return own.map_or_else(|| start.clone(), |own| format!("{start} {own}"));
     }
     fit_prompt(said, room)
 }

@@ -15,6 +15,7 @@ const SCOPE_CHANGES: usize = 5;
 const TERSE_WIDTH: usize = 48;
 /// A request this long says what it is about, as "looks good, go ahead with it" does not.
 const TELLING_WIDTH: usize = 56;
+const SHORTEST_CLIP_WIDTH: usize = 20;
 const ANSWERED_WIDTH: usize = 400;
 /// A plan is often talked over before "go ahead", so the fullest of so many requests names it.
 const DISCUSSED: usize = 3;
@@ -168,7 +169,8 @@ fn tells_of_work(request: &str, name: &str) -> bool {
 fn add(view: &View, page: &mut Page, position: Position, label: &str, room: usize) {
     let start = format!("{} {label}: ", view.pointer(position));
     let text = fit_prompt(&view.said(position), room.saturating_sub(start.len()));
-    if text.contains(char::is_alphanumeric) {
+    let is_stub = width(&text) < SHORTEST_CLIP_WIDTH && text.ends_with(clip::MARK);
+    if text.contains(char::is_alphanumeric) && !is_stub {
         page.add(&(start + &text));
     }
 }

@@ -10,6 +10,8 @@ use super::section::{Section, Step, View};
 use crate::text::{clip, prompt, quote};
 
 const SENTENCE_WIDTH: usize = 240;
+/// Half an instruction is worse than none.
+const SHORTEST_CLIP_WIDTH: usize = 120;
 /// Words after which a new clause begins.
 const LEAD_INS: &str = "and but also please so just y pero favor und aber et mais и но пожалуйста và";
 
@@ -59,7 +61,7 @@ impl Section for Instructions {
         let mut sentences = sentences.into_iter();
         let from_both_ends =
             (0..).map_while(|turn| if turn % 2 == 0 { sentences.next() } else { sentences.next_back() });
-        let room = SENTENCE_WIDTH.min(page.room() / 2);
+        let room = (page.room() / 2).clamp(SHORTEST_CLIP_WIDTH, SENTENCE_WIDTH);
         page.add_best(from_both_ends.map(|(order, (at, sentence))| {
             (order, format!("{} {}", view.pointer(*at), fit(sentence, room)))
         }));

@@ -1,4 +1,4 @@
-//! The summary: its sections, and the allocator that shares the budget among them.
+//! The summary: its sections, and the share of the budget that each gets.
 
 mod actions;
 mod commits;
@@ -8,6 +8,7 @@ mod focus;
 mod goal;
 mod instructions;
 mod label;
+mod layout;
 mod names;
 mod page;
 mod section;
@@ -19,6 +20,7 @@ use pifold_session::{Position, Tokens, width};
 
 pub use self::files::{FileUse, Touched};
 use self::focus::Focus;
+use self::layout::Layout;
 use self::page::Page;
 pub(crate) use self::section::Pointers;
 use self::section::{Section, Steps, View};
@@ -98,62 +100,34 @@ impl Sections {
             shown: "",
             goal: "",
         };
-        let mut layout = Layout { view, left: budget.width() - width(recall), shown: String::new() };
-        let whole = layout.left;
-        let percent = |share: usize| whole * share / 100;
+        let room = budget.width() - width(recall);
+        let mut body = self.lay_out(view, room, 0);
+        // If the names and the dialogue leave much, the sections with a share of their own can have it.
+        let unused = room - width(&body);
+        if unused > room / 10 {
+            body = self.lay_out(view, room, unused / 7);
+        }
+        if body.is_empty() { body } else { (body + recall).trim_end().to_owned() }
+    }
 
-        // Sections get room in this order, and what one leaves goes to those after it.
-        let goal = layout.place(&self.goal, percent(10), whole);
+    /// Sections get room in the order below, and what one leaves goes to those after it. `bonus` is added
+    /// to each of the seven shares.
+    fn lay_out(&self, view: View, room: usize, bonus: usize) -> String {
+        let mut layout = Layout::new(view, room);
+        let share = |percent: usize| room * percent / 100 + bonus;
+        // The first two are worth more than their share of a small budget.
+        let goal = layout.place(&self.goal, share(10).max(480.min(room / 3)), room);
         layout.view.goal = goal.text();
-        let instructions = layout.place(&self.instructions, percent(5), 0);
-        let unresolved = layout.place(&self.unresolved, percent(4), 0);
-        let files = layout.place(&self.files, percent(7), 0);
-        let commits = layout.place(&self.commits, percent(4), 0);
-        let tracked = layout.place(&self.tracked, percent(4), 0);
-        let actions = layout.place(&self.actions, percent(3), 0);
-        let working = layout.place(&self.working, working::share(budget, params), 0);
+        let instructions = layout.place(&self.instructions, share(5).max(320.min(room / 6)), 0);
+        let unresolved = layout.place(&self.unresolved, share(4), 0);
+        let files = layout.place(&self.files, share(7), 0);
+        let commits = layout.place(&self.commits, share(4), 0);
+        let tracked = layout.place(&self.tracked, share(4), 0);
+        let actions = layout.place(&self.actions, share(3), 0);
+        let working = layout.place(&self.working, working::share(view.budget, view.params), 0);
         let (dialogue, names) = layout.place_last_two(&self.dialogue, &self.names);
 
         let pages = [instructions, files, commits, unresolved, actions, tracked, names, working, dialogue];
-        let body: String = [&goal].into_iter().chain(&pages).map(Page::text).collect();
-        if body.is_empty() { body } else { (body + recall).trim_end().to_owned() }
-    }
-}
-
-struct Layout<'a> {
-    view: View<'a>,
-    left: usize,
-    shown: String,
-}
-
-impl Layout<'_> {
-    /// Renders `section` in its share, or in what it claims if that is more but within `claim_limit`.
-    fn place(&mut self, section: &dyn Section, share: usize, claim_limit: usize) -> Page {
-        let view = View { shown: &self.shown, ..self.view };
-        let room = section.claim(&view).min(claim_limit).max(share).min(self.left);
-        let mut page = Page::new(section.heading(), room);
-        if page.room() > 0 {
-            section.render(&view, &mut page);
-        }
-        self.left -= width(page.text());
-        self.shown.push_str(page.text());
-        page
-    }
-
-    /// Shares what is left between two sections that can each use any amount. The second repeats nothing
-    /// of the first, so if it leaves room, both are laid out again.
-    fn place_last_two(&mut self, first: &dyn Section, second: &dyn Section) -> (Page, Page) {
-        const WORTH_ANOTHER_PASS: usize = 200;
-        let (room, shown) = (self.left, self.shown.len());
-        /// The second is sure of two thirds of the room, or of this much.
-        const ASSURED_WIDTH: usize = 4800;
-        let spare = room - (room * 2 / 3).min(ASSURED_WIDTH);
-        let pages = (self.place(first, spare / 2, spare), self.place(second, room, 0));
-        if self.left < WORTH_ANOTHER_PASS {
-            return pages;
-        }
-        self.left = room;
-        self.shown.truncate(shown);
-        (self.place(first, room - width(pages.1.text()), 0), self.place(second, room, 0))
+        [&goal].into_iter().chain(&pages).map(Page::text).collect()
     }
 }

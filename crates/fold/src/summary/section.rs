@@ -52,6 +52,7 @@ pub enum Pointers {
 }
 
 /// Everything that rendering may depend on, beside a section's own state.
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     pub history: &'a History,
     pub params: &'a Params,

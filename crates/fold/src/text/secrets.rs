@@ -61,7 +61,7 @@ pub fn find(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Calls `visit` with each name in `text` that is a credential, or holds a part of one.
-pub fn names_in<'a>(text: &'a str, mut visit: impl FnMut(Name<'a>)) {
+pub(crate) fn names_in<'a>(text: &'a str, mut visit: impl FnMut(Name<'a>)) {
     let mut spans = spans(text);
     if spans.is_empty() {
         return;

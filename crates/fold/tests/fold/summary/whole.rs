@@ -94,6 +94,15 @@ fn the_tail_is_not_summarised() {
 }
 
 #[test]
+fn room_that_the_dialogue_and_the_names_leave_goes_to_the_other_sections() {
+    let mut session = session();
+    for step in 0..10 {
+        session.call(Exchange::bash(&format!("make stage{step}"), ""));
+    }
+    assert_eq!(section(&summary_under(&session, &budget(1000)), "Actions").len(), 10);
+}
+
+#[test]
 fn the_summary_of_a_branch_that_is_left_points_by_hash() {
     let mut session = session();
     add_ballast(session.call(Exchange::read("src/cache.ts", "evictOldest")));
