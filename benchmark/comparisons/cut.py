@@ -1,11 +1,16 @@
-"""The time of a cut: cold beside Node's reading of the file, through the daemon, and as sessions grow."""
+"""The sessions are generated, with entries of about 2 KB, and the budgets are the defaults.
 
-import json
+A cold cut is the whole `pifold cut FILE` process. Its peer is a Node process that only reads the file and
+calls `JSON.parse` on each line. A cut through the daemon is the request that `/compact` sends, timed from
+connecting to the parsed reply, for a session that the daemon has read; the summary is rendered anew each time.
+"""
+
 import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from harness import Bench, Figure, Store, interleaved
+from harness.hook import daemon_cut
 
 SIZES = (4_000, 40_000)
 NODE_READS = "for (const line of fs.readFileSync(process.argv[1], 'utf8').split('\\n')) if (line) JSON.parse(line)"
@@ -23,42 +28,45 @@ def cold_cut(store: Store, file: Path) -> Callable[[], object]:
     return cut
 
 
-def warm_cut(store: Store, file: Path) -> Callable[[], object]:
-    """What the extension asks for on /compact. The daemon keeps no summary, so each is rendered anew."""
-    lines = file.read_bytes().splitlines()
-    header, leaf = json.loads(lines[0]), json.loads(lines[-1])
-    caller = {
-        "id": header["id"],
-        "file": str(file),
-        "leaf": leaf["id"],
-        "cwd": header["cwd"],
-        "provider": "example",
-        "autoCompact": True,
-        "tools": ["fold_recall"],
-    }
-    # Indexing in the background would slow the other sides too.
-    store.pifold("index", file)
-    address = store.daemon()["socket"]
-
-    def cut() -> None:
-        answer = store.ask(address, {"decide": {"caller": caller, "trigger": "manual"}})
-        if not any(made["isCut"] for made in answer["made"]):
-            raise RuntimeError(f"the daemon did not cut {file}")
-
-    return cut
-
-
 def run(bench: Bench) -> Iterator[Figure]:
     for entries in SIZES:
         file = bench.session(entries=entries)
         with bench.store() as store:
-            times = interleaved(cold_cut(store, file), node_read(file), warm_cut(store, file))
+            # Indexing in the background would slow every side.
+            store.pifold("index", file)
+            times = interleaved(
+                cold_cut(store, file), node_read(file), daemon_cut(store, file)
+            )
         cold, node, warm = (seconds * 1000 for seconds in times)
-        yield Figure(f"Cold cut, {entries:,} entries", "ms", cold, "Node reading the file", node, at_most=0.6)
-        yield Figure(f"Cut through the daemon, {entries:,} entries", "ms", warm, "a cold cut", cold, at_most=0.2)
+        yield Figure(
+            f"Cold cut, {entries:,} entries",
+            "ms",
+            cold,
+            "Node reading the file",
+            node,
+            at_most=0.6,
+        )
+        yield Figure(
+            f"Cut through the daemon, {entries:,} entries",
+            "ms",
+            warm,
+            "a cold cut",
+            cold,
+            at_most=0.2,
+        )
 
     for kind, flags in (("", ()), (", every name new", ("--only-new-names",))):
         files = [bench.session(entries=entries, flags=flags) for entries in SIZES]
         with bench.store() as store:
-            small, large = (seconds * 1000 for seconds in interleaved(*(cold_cut(store, file) for file in files)))
-        yield Figure(f"Cold cut, {SIZES[1]:,} entries{kind}", "ms", large, f"{SIZES[0]:,} entries", small, at_most=12)
+            small, large = (
+                seconds * 1000
+                for seconds in interleaved(*(cold_cut(store, file) for file in files))
+            )
+        yield Figure(
+            f"Cold cut, {SIZES[1]:,} entries{kind}",
+            "ms",
+            large,
+            f"{SIZES[0]:,} entries",
+            small,
+            at_most=12,
+        )

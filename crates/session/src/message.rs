@@ -253,10 +253,3 @@ pub fn strings_in<'a>(value: &'a Value, visit: &mut impl FnMut(&'a str)) {
         _ => {}
     }
 }
-
-impl ToolCall {
-    /// The first of the arguments `keys` that is a string.
-    pub fn string(&self, keys: &[&str]) -> Option<&str> {
-        keys.iter().find_map(|key| self.arguments.get(key)?.as_str())
-    }
-}

@@ -201,8 +201,8 @@ fn opening(said: &str) -> String {
 fn fit_old_prompt(said: &str, room: usize) -> String {
     if room <= SHORT_PROMPT_WIDTH && width(said) > room && prompt::without_pastes(said).is_none() {
         let own = prompt::words_after_paste(said).map(|own| quote::line(own, room / 2));
-        let start = quote::line(said, room - own.as_ref().map_or(0, |own| width(own) + 1));
-        return own.map_or_else(|| start.clone(), |own| format!("{start} {own}"));
+        let own = own.map_or(String::new(), |own| format!(" {own}"));
+        return quote::line(said, room - width(&own)) + &own;
     }
     fit_prompt(said, room)
 }

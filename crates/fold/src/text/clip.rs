@@ -24,7 +24,7 @@ pub fn prefix(text: &str, room: usize) -> &str {
 }
 
 /// The longest end of `text` that fits in `room`.
-pub fn suffix(text: &str, room: usize) -> &str {
+fn suffix(text: &str, room: usize) -> &str {
     let mut used = 0;
     let first_dropped = text.char_indices().rev().find(|&(_, character)| {
         used += char_width(character);
@@ -54,7 +54,7 @@ pub fn head_and_tail<'a>(text: &'a str, room: usize, gap: &str) -> Cow<'a, str> 
 }
 
 /// `text` if it fits in `room`, and otherwise its end.
-pub fn tail(text: &str, room: usize) -> Cow<'_, str> {
+pub(crate) fn tail(text: &str, room: usize) -> Cow<'_, str> {
     if suffix(text, room).len() == text.len() {
         return Cow::Borrowed(text);
     }

@@ -51,7 +51,7 @@ pub(crate) fn start(text: &str, bytes: usize, room: usize) -> String {
 }
 
 /// The end of `text` on one line of at most `room`, with its secrets masked.
-pub fn ending(text: &str, room: usize) -> String {
+pub(crate) fn ending(text: &str, room: usize) -> String {
     clip::tail(&flattened(text), room).into_owned()
 }
 

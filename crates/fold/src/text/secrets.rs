@@ -38,11 +38,10 @@ static LABEL: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `text` with each credential replaced by `[secret]`.
 pub fn mask(text: &str) -> Cow<'_, str> {
-    let mut spans = spans(text);
+    let spans = spans(text);
     if spans.is_empty() {
         return Cow::Borrowed(text);
     }
-    spans.sort_by_key(|span| span.start);
     let mut masked = String::with_capacity(text.len());
     let mut copied = 0;
     for span in spans {
@@ -55,18 +54,12 @@ pub fn mask(text: &str) -> Cow<'_, str> {
     Cow::Owned(masked + &text[copied..])
 }
 
-/// The credentials in `text`.
-pub fn find(text: &str) -> impl Iterator<Item = &str> {
-    spans(text).into_iter().map(|span| &text[span])
-}
-
 /// Calls `visit` with each name in `text` that is a credential, or holds a part of one.
 pub(crate) fn names_in<'a>(text: &'a str, mut visit: impl FnMut(Name<'a>)) {
-    let mut spans = spans(text);
+    let spans = spans(text);
     if spans.is_empty() {
         return;
     }
-    spans.sort_by_key(|span| span.start);
     let mut spans = spans.into_iter().peekable();
     scan(text, |name| {
         let start = name.text.as_ptr().addr() - text.as_ptr().addr();
@@ -109,7 +102,9 @@ fn spans(text: &str) -> Vec<Range<usize>> {
     let shaped =
         SHAPED.find_iter(bytes).filter(|found| is_opaque(found.as_bytes())).map(|found| found.range());
     let labelled = LABEL.find_iter(bytes).filter_map(|label| value_after(bytes, label.range()));
-    shaped.chain(labelled).collect()
+    let mut spans: Vec<_> = shaped.chain(labelled).collect();
+    spans.sort_by_key(|span| span.start);
+    spans
 }
 
 /// Tells `sk-9f2…` from an identifier such as `npm_config_user_agent_string`.
