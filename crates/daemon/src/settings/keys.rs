@@ -71,8 +71,13 @@ fn read<T: DeserializeOwned>(value: &Value, expected: &str) -> Result<T, String>
     T::deserialize(value).map_err(|_| format!("{expected}, not {value}"))
 }
 
+/// `"900"` and `"true"` can mean only one thing.
+fn unquoted(value: &Value) -> Value {
+    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
+}
+
 fn flag(value: &Value) -> Result<bool, String> {
-    read(value, "true or false")
+    read(&unquoted(value), "true or false")
 }
 
 /// A lone string is a list of one.
@@ -87,14 +92,14 @@ fn globs(value: &Value) -> Result<Vec<String>, String> {
 }
 
 fn count(value: &Value, least: u64) -> Result<u64, String> {
-    let whole = value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    let whole = unquoted(value).as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
     let within = whole.map(|number| number as u64).filter(|count| (least..=COUNT_LIMIT).contains(count));
     within.ok_or_else(|| format!("a whole number from {least} to {COUNT_LIMIT}, not {value}"))
 }
 
 fn share(value: &Value, least_percent: u64) -> Result<Share, String> {
     let least = least_percent as f64 / 100.0;
-    let within = value.as_f64().filter(|share| (least..=1.0).contains(share));
+    let within = unquoted(value).as_f64().filter(|share| (least..=1.0).contains(share));
     let percent = within.map(|share| Share((share * 100.0).round() as u64));
     percent.ok_or_else(|| format!("a share of the room from {least} to 1, such as 0.6, not {value}"))
 }

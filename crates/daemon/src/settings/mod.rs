@@ -4,6 +4,8 @@ mod advisors;
 mod file;
 mod keys;
 mod params;
+#[cfg(test)]
+mod tests;
 
 use pifold_session::Tokens;
 use serde::{Deserialize, Serialize};
