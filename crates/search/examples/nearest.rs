@@ -1,4 +1,4 @@
-//! Times the vector index, for `benchmark/comparisons/hnswlib.py`.
+//! Times the vector index, for `benchmark/comparisons/nearest.py`.
 //!
 //! `nearest FOLDER DIMENSIONS` indexes `FOLDER/vectors` if it has not yet, and prints a line of JSON. Then, for
 //! each line of stdin, it prints the ten nearest to each of `FOLDER/queries`. Both files are 32-bit floats.

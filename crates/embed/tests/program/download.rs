@@ -48,7 +48,7 @@ impl Hub {
     fn run(&self, home: &TempDir, arguments: &[&str]) -> Events {
         let mut command = program(arguments);
         command.arg("--device=cpu").env("HF_HOME", home.path()).env("HF_ENDPOINT", &self.endpoint);
-        run(command.env("NO_PROXY", "127.0.0.1"), "")
+        run(command.env("NO_PROXY", "127.0.0.1").env_remove("HF_HUB_OFFLINE"), "")
     }
 
     fn requests(&self) -> usize {
@@ -60,6 +60,8 @@ impl Hub {
 fn nothing_is_downloaded_unless_that_is_asked_for() {
     let hub = Hub::serving(|_| {});
     assert_eq!(hub.run(&TempDir::new().unwrap(), &[GRANITE]).0, ["missing"]);
+    let mut offline = program(&["someone/other", "--download", "--endpoint", &hub.endpoint]);
+    assert!(run(offline.env("HF_HUB_OFFLINE", "1"), "").failure().contains("HF_HUB_OFFLINE is set"));
     assert_eq!(hub.requests(), 0);
 }
 

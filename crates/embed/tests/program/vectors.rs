@@ -17,7 +17,9 @@ struct Reference {
 /// Embeds the texts together, which pads the short ones, and then one of them alone. Returns the device used.
 fn assert_matches_reference(model: &str, device: &str) -> String {
     let all = include_str!("reference.jsonl").lines().map(|line| serde_json::from_str(line).unwrap());
-    let references: Vec<Reference> = all.filter(|each: &Reference| each.model == model).collect();
+    // flex is compiled without optimisation, and would take a minute over the long texts.
+    let is_wanted = |each: &Reference| each.model == model && (device != "flex" || each.text.len() < 50);
+    let references: Vec<Reference> = all.filter(is_wanted).collect();
     let texts: Vec<_> = references.iter().map(|each| &each.text).collect();
     let input = format!("{}\n{}\n", json!(texts), json!([texts[2]]));
     let events = run(&mut program(&[model, "--download", "--device", device]), &input);
@@ -80,8 +82,9 @@ fn an_adapter_in_software_is_passed_over() {
 #[cfg(target_os = "linux")]
 fn with_no_gpu_the_cpu_is_used_and_the_reason_given() {
     let mut command = program(&[GRANITE, "--download", "--device=gpu"]);
-    let events = run(command.env("VK_DRIVER_FILES", "/no/driver.json"), "[\"text\"]\n");
-    assert!(events.one("ready")["device"].as_str().unwrap().starts_with("the CPU, as "));
+    command.envs(["VK_DRIVER_FILES", "__EGL_VENDOR_LIBRARY_FILENAMES"].map(|name| (name, "/no/driver.json")));
+    let events = run(&mut command, "[\"text\"]\n");
+    assert_eq!(events.one("ready")["device"], "the CPU, as no GPU was found");
     assert_eq!(events.one("vectors")[0].as_array().unwrap().len(), 384);
 }
 
