@@ -18,7 +18,8 @@ pub(crate) fn purge(daemon: &Daemon) -> Result<(), Error> {
     state.any_index();
     // The worker may not put another index in the folder meanwhile.
     let mut slot = state.index.lock();
-    if slot.iter().flatten().all(|index| index.retain(&kept).is_err()) {
+    // What cannot be read, or written anew, goes whole.
+    if slot.clone().flatten().is_none_or(|index| index.retain(&kept).is_err()) {
         *slot = None;
         let explain =
             |cause| Error::refused(format_args!("cannot erase {}: {cause}", state.folder.display()));

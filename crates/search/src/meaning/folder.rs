@@ -154,6 +154,10 @@ fn replace(path: &Path, pieces: impl IntoIterator<Item = Vec<u8>>) -> io::Result
     fs::rename(draft, path)
 }
 
+pub(super) fn has_vectors(path: &Path) -> bool {
+    path.join(VECTORS.0).exists()
+}
+
 /// Removes whatever is at `path`, if anything is.
 pub(super) fn remove(path: &Path) -> io::Result<()> {
     match path.symlink_metadata() {

@@ -22,8 +22,9 @@ const LEAST_SCORE_FOR_FEW_WORDS: f32 = 0.33;
 const FROM_BEFORE: f32 = 0.4;
 const FROM_AFTER: f32 = 0.25;
 const MOST_STANDING_OUT: f32 = 0.25;
-/// The first hit of each half is among so many of the first.
+/// The first hit of each half is among so many of the first, unless it has under this share of the words.
 const SEATS: usize = 5;
+const SEATED_SHARE: f32 = 0.5;
 /// For a passage that a better hit already shows.
 const REPEAT_HANDICAP: f32 = 0.1;
 
@@ -63,7 +64,7 @@ struct Fusion<'a> {
 /// What its words add to an entry's score. The square makes them decide a query that names what it wants, and
 /// barely count in one that paraphrases it, where no entry has more than a few.
 fn worth_of_words(share: f32) -> f32 {
-    0.15 * share + 0.35 * share * share
+    0.1 * share + 0.35 * share * share
 }
 
 /// The likeness that is taken for granted in an entry with a `share` of the words, since they may stand in a
@@ -100,7 +101,8 @@ impl Fusion<'_> {
             hits.extend(hash.map(|hash| Hit { hash, score, passage }));
         }
         hits.sort_by(|one, other| other.score.total_cmp(&one.score));
-        seat(&mut hits, [self.by_words.first().map(|hit| short(&hit.hash.0)), by_meaning.first().copied()]);
+        let by_words = self.by_words.first().filter(|hit| hit.score >= SEATED_SHARE);
+        seat(&mut hits, [by_words.map(|hit| short(&hit.hash.0)), by_meaning.first().copied()]);
         Ok(hits)
     }
 

@@ -68,7 +68,7 @@ impl Index {
     /// Checks the index in `folder`, and writes nothing.
     pub fn inspect(folder: &Path) -> Inspection {
         let Some(found) = Folder::find(folder) else {
-            let is_empty = folder.read_dir().map_or(!folder.exists(), |mut files| files.next().is_none());
+            let is_empty = !folder.is_file() && !folder::has_vectors(folder);
             return Inspection {
                 damaged: Vec::from_iter((!is_empty).then(|| folder.into())),
                 cursors: Vec::new(),

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::index::Scope;
 
 /// Tools' text is plentiful and repeats the dialogue's words, but is less often what is asked for.
-const TOOLS_HANDICAP: f32 = 0.06;
+const TOOLS_HANDICAP: f32 = 0.08;
 /// A passage that is shorter than a sentence or two is a little like everything.
 const SHORT_BYTES: f32 = 150.0;
 const SHORT_HANDICAP: f32 = 0.03;

@@ -41,7 +41,7 @@ fn every_word_beats_a_likeness_and_a_likeness_beats_a_stray_word() {
 #[test]
 fn the_first_hit_of_each_half_is_among_the_first_five() {
     let (alike, worded) = (many("something alike", 20), many("quick red fox", 20));
-    assert_eq!(ranked("quick red fox", &[&each(&alike, 0.9), &[("a fox", 0.0)]])[4], "a fox");
+    assert_eq!(ranked("red fox", &[&each(&alike, 1.0), &[("a fox which is not red", 0.0)]])[4], "a fox which is not red");
     assert_eq!(ranked("quick red fox", &[&each(&worded, 0.3), &[("vulpine", 0.4)]])[4], "vulpine");
 }
 
