@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { test } from "node:test";
 import { Diary, Pi, recall, until } from "../support/index.ts";
-import { ANSWER, OTHERS, QUESTION, SemanticHome } from "./support.ts";
+import { ANSWER, MULTILINGUAL, OTHERS, QUESTION, SemanticHome } from "./support.ts";
 
 test("the agent finds a paraphrase, in its own session and in an earlier one, with no command run", async (t) => {
 	const home = new SemanticHome(t);
@@ -64,4 +64,12 @@ test("the agent finds nothing by meaning that it may not see", async (t) => {
 	rmSync(deleted.file);
 	home.pifold("index");
 	for (const diary of [own, hidden, replaced]) assert.deepEqual(await answers(diary), []);
+});
+
+test("with the multilingual model, a question finds its answer in another language", (t) => {
+	const home = new SemanticHome(t, { settings: { embeddingModel: MULTILINGUAL } });
+	home.story();
+	home.pifold("index", "--semantic");
+	const questions = ["为什么取消了认证续期的重试？", "인증 갱신에서 재시도를 왜 없앴나요?", "Warum wurden Konten gesperrt?"];
+	for (const question of questions) assert.equal(home.best(question), ANSWER, question);
 });

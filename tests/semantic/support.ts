@@ -6,8 +6,10 @@ import { dirname, join } from "node:path";
 import { Diary, Home, ROOT } from "../support/index.ts";
 
 export const EMBED = join(ROOT, "target/release/pifold-embed");
-export const [GRANITE, MINILM] = ["ibm-granite/granite-embedding-30m-english", "sentence-transformers/all-MiniLM-L6-v2"];
-for (const model of [GRANITE, MINILM]) execFileSync(EMBED, [model, "--download", "--device=cpu"], { input: "" });
+export const GRANITE = "ibm-granite/granite-embedding-30m-english";
+export const MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual";
+export const MINILM = "sentence-transformers/all-MiniLM-L6-v2";
+for (const model of [GRANITE, MULTILINGUAL, MINILM]) execFileSync(EMBED, [model, "--download", "--device=cpu"], { input: "" });
 
 /** The two have no word in common that a search counts. */
 export const QUESTION = "why did we drop the retry on token refresh?";
