@@ -59,7 +59,7 @@ def build(program: Path, folder: Path) -> tuple[float, float]:
     # A child's peak starts from its parent's, so it is measured from a small parent of its own.
     measure = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:]); print(r.getrusage(-1).ru_maxrss)"
     command: list[str | Path] = [sys.executable, "-c", measure, program, folder, str(DIMENSIONS)]
-    ready, peak = subprocess.run(command, input="", stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    ready, peak = subprocess.check_output(command, input="", text=True).splitlines()
     return json.loads(ready)["seconds"], int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 

@@ -53,7 +53,12 @@ test("the agent finds nothing by meaning that it may not see", async (t) => {
 	hidden.entry({ type: "context_edit", targetId: hidden.leaf, replacement: null });
 	replaced.entry({ type: "context_edit", targetId: replaced.leaf, replacement: { content: "[withheld]" } });
 	home.story({ cwd: "/another/project" });
-	const own = new Diary(home).message({ role: "bashExecution", command: "cat", output: ANSWER, excludeFromContext: true });
+	const own = new Diary(home).message({
+		role: "bashExecution",
+		command: "cat",
+		output: ANSWER,
+		excludeFromContext: true,
+	});
 	home.pifold("index", "--semantic");
 	const answers = async (diary) => {
 		const { text } = await diary.recall({ query: QUESTION, scope: "project" });
@@ -70,6 +75,10 @@ test("with the multilingual model, a question finds its answer in another langua
 	const home = new SemanticHome(t, { settings: { embeddingModel: MULTILINGUAL } });
 	home.story();
 	home.pifold("index", "--semantic");
-	const questions = ["为什么取消了认证续期的重试？", "인증 갱신에서 재시도를 왜 없앴나요?", "Warum wurden Konten gesperrt?"];
+	const questions = [
+		"为什么取消了认证续期的重试？",
+		"인증 갱신에서 재시도를 왜 없앴나요?",
+		"Warum wurden Konten gesperrt?",
+	];
 	for (const question of questions) assert.equal(home.best(question), ANSWER, question);
 });

@@ -9,7 +9,9 @@ import { test } from "node:test";
 import { Pi, until } from "../support/index.ts";
 import { ANSWER, GRANITE, QUESTION, SemanticHome } from "./support.ts";
 
-const MODEL = dirname(globSync(join(process.env.HF_HOME, "assets/pifold", GRANITE.replace("/", "--"), "*/config.json"))[0]);
+const MODEL = dirname(
+	globSync(join(process.env.HF_HOME, "assets/pifold", GRANITE.replace("/", "--"), "*/config.json"))[0],
+);
 
 /** A home with no model, and a hub on loopback that has it. */
 async function homeWithHub(t) {

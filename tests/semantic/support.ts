@@ -9,7 +9,8 @@ export const EMBED = join(ROOT, "target/release/pifold-embed");
 export const GRANITE = "ibm-granite/granite-embedding-30m-english";
 export const MULTILINGUAL = "ibm-granite/granite-embedding-107m-multilingual";
 export const MINILM = "sentence-transformers/all-MiniLM-L6-v2";
-for (const model of [GRANITE, MULTILINGUAL, MINILM]) execFileSync(EMBED, [model, "--download", "--device=cpu"], { input: "" });
+for (const model of [GRANITE, MULTILINGUAL, MINILM])
+	execFileSync(EMBED, [model, "--download", "--device=cpu"], { input: "" });
 
 /** The two have no word in common that a search counts. */
 export const QUESTION = "why did we drop the retry on token refresh?";

@@ -15,7 +15,9 @@ test("an open session goes first, then dialogue from the newest back, and then t
 	const write = (name) => new Diary(home).prompt(`${name} prompt`).call("bash", {}, `${name} output`);
 	const [{ id, file, leaf, cwd }] = ["open", "older", "newer"].map(write);
 	home.pifold("index");
-	await home.ask({ open: { caller: { id, file, leaf, cwd, provider: "", autoCompact: true, tools: [] }, mayDownload: false } });
+	await home.ask({
+		open: { caller: { id, file, leaf, cwd, provider: "", autoCompact: true, tools: [] }, mayDownload: false },
+	});
 	home.configure();
 	home.pifold("index", "--semantic");
 	const order = ["open prompt", "open output", "newer prompt", "older prompt", "newer output", "older output"];

@@ -44,5 +44,8 @@ fn data_is_left_out_and_rules_are_squeezed() {
     for data in ["aGVsbG8".repeat(500), "12.5, 13.75, 0.25\n".repeat(99), " \n".to_owned()] {
         assert_eq!(texts(Tier::Dialogue, Role::User, &data), [""; 0]);
     }
-    assert_eq!(texts(Tier::Dialogue, Role::User, "Written in C++\n======\n\t  today"), ["Written in C++ == today"]);
+    assert_eq!(
+        texts(Tier::Dialogue, Role::User, "Written in C++\n======\n\t  today"),
+        ["Written in C++ == today"]
+    );
 }
