@@ -1,6 +1,11 @@
-"""Replay is one pass, however many cuts there are, and a long session's report is quick to make and to open."""
+"""Generated sessions are played to the daemon turn by turn, and its cuts and prunes are written into them.
+
+One pass over four times the entries should take about four times as long; folding each cut from the start would
+take sixteen. The browser's time includes its own start.
+"""
 
 import json
+import os
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -47,8 +52,9 @@ def show(page: Path) -> None:
     """Starts a browser, and has it draw `page`."""
     quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--no-first-run"]
     places = [f"--user-data-dir={page.parent / 'browser'}", f"--screenshot={page.with_suffix('.png')}"]
-    as_root = ["--no-sandbox"] if page.stat().st_uid == 0 else []
-    subprocess.run(["chromium", "--headless", *quiet, *places, *as_root, page], check=True, capture_output=True)
+    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
+    browser = os.environ.get("PIFOLD_TEST_BROWSER", "chromium")
+    subprocess.run([browser, "--headless", *quiet, *places, *as_root, page], check=True, capture_output=True)
 
 
 def run(bench: Bench) -> Iterator[Figure]:
@@ -60,7 +66,6 @@ def run(bench: Bench) -> Iterator[Figure]:
         cuts = [store.pifold("replay", "--json", file).count('"kind":"cut"') for file in (short, long)]
         few, many = interleaved(*(partial(store.pifold, "replay", file) for file in (short, long)), rounds=3)
         what, peer = f"Replay of {LONG:,} entries with {cuts[1]} cuts", f"{SHORT:,} entries with {cuts[0]} cuts"
-        # Four times the work. Folding each cut from the start would take sixteen times as long.
         yield Figure(what, "s", many, peer, few, at_most=6)
 
         reports = [partial(store.pifold, "report", file, "-o", file.with_suffix(".html")) for file in (tiny, long)]
