@@ -64,6 +64,15 @@ test("show finds an entry by the hash that it printed", (t) => {
 	assert.deepEqual({ ...again, number: 1 }, entry);
 });
 
+test("show takes the ranges and lists that fold_recall takes", (t) => {
+	const home = new Home(t);
+	const [file] = home.generate();
+	const numbers = (wanted) => home.json("show", file, wanted).map(({ number }) => number);
+
+	assert.deepEqual(numbers("#1,4-5,7..8"), [1, 4, 5, 7, 8]);
+	assert.match(home.run(["show", file, "5..4"]).stderr, /runs backwards/);
+});
+
 test("sessions and status count what was taken in", (t) => {
 	const home = new Home(t);
 	const files = home.generate({ files: 3 });

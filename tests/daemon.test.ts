@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { Home, isRunning, PIFOLD, until } from "./support/index.ts";
@@ -61,6 +61,17 @@ test("it leaves when its store is deleted, and the next one starts afresh", asyn
 
 	assert.notEqual(home.daemon().pid, pid);
 	await until("the first has ended", () => !isRunning(pid));
+});
+
+test("a folder that holds other things is not made a store", (t) => {
+	const home = new Home(t);
+	home.write("log/server.log", "");
+	home.write("main.rs", "");
+	const { status, stderr } = home.run(["status", "--store", "."]);
+
+	assert.equal(status, 2);
+	assert.match(stderr, /project is not a store, and holds main\.rs/);
+	assert.deepEqual(readdirSync(home.project), ["log", "main.rs"]);
 });
 
 test("a newer program replaces an older daemon, and an older one leaves a newer alone", async (t) => {

@@ -102,6 +102,19 @@ test("doctor finds nothing wrong after setup, and else says how to mend each thi
 	assert.match(found.embedder, /^warning: .*pifold-embed/);
 });
 
+test("doctor finds a changed byte in the log", (t) => {
+	const home = new Home(t);
+	home.generate();
+	home.pifold("index");
+	home.pifold("stop");
+	const segment = join(home.store, "log", readdirSync(join(home.store, "log"))[0]);
+	const bytes = readFileSync(segment);
+	bytes[bytes.length >> 1] ^= 1;
+	home.write(segment, bytes);
+
+	assert.match(doctor(home).store, /^problem: .*`pifold repair`/);
+});
+
 test("on a Pi that is too old, the extension stays off and says so once", async (t) => {
 	const home = new Home(t);
 	const pi = await Pi.start(home, { program: join(ROOT, ".tools/pi-0.87.1/node_modules/.bin/pi") });

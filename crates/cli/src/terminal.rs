@@ -20,6 +20,11 @@ pub fn out() -> AutoStream<StdoutLock<'static>> {
     anstream::stdout().lock()
 }
 
+/// The width of the terminal, if standard output is one.
+pub fn columns() -> Option<usize> {
+    terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| width.0.into())
+}
+
 /// Prints `value` as one line of JSON.
 pub fn json(value: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(value)?;

@@ -3,7 +3,6 @@
 use std::str::FromStr;
 
 use anyhow::{Result, anyhow};
-use clap::value_parser;
 use pifold_daemon::{Config, Settings};
 use pifold_fold::Params;
 use pifold_session::Tokens;
@@ -11,13 +10,20 @@ use serde_json::Value;
 
 use crate::source;
 
-pub const TOKEN_LIMIT: u64 = 1_000_000_000;
+const TOKEN_LIMIT: u64 = 1_000_000_000;
+
+/// Reads an option's number of tokens, which must be at least `LEAST`.
+pub fn tokens<const LEAST: u64>(text: &str) -> Result<u64, String> {
+    let Tokens(count) = text.parse()?;
+    let within = Some(count).filter(|count| (LEAST..=TOKEN_LIMIT).contains(count));
+    within.ok_or_else(|| format!("it must be from {LEAST} to {TOKEN_LIMIT}"))
+}
 
 /// The model's window, and changes to the person's settings.
 #[derive(clap::Args)]
 pub struct Tuning {
     /// The model's context window [default: the one that pifold recorded, or else 131072]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1000..=TOKEN_LIMIT))]
+    #[arg(long, value_name = "N", value_parser = tokens::<1000>)]
     window: Option<u64>,
     /// Use this in place of what pifold.json says; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]

@@ -1,5 +1,7 @@
 //! The state that the daemon's threads share, and which part answers which request.
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -31,6 +33,7 @@ pub(crate) struct Daemon {
 
 impl Daemon {
     pub fn open(config: Config) -> Result<Self, Error> {
+        refuse_other_folders(&config.store)?;
         Ok(Self {
             store: RwLock::new(Store::open(&config.store)?),
             live: LiveSessions::default(),
@@ -78,5 +81,21 @@ impl Daemon {
             }
             Request::Upkeep(request) => upkeep::answer(self, request)?,
         })
+    }
+}
+
+/// A mistaken `--store` must not copy every session into, say, a repository.
+fn refuse_other_folders(store: &Path) -> Result<(), Error> {
+    const EXPECTED: [&str; 6] = ["log", "derived", "damaged", "daemon.sock", "lost+found", ".DS_Store"];
+    let names_in =
+        |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|each| each.file_name());
+    let has_log = names_in(&store.join("log")).any(|name| name.as_encoded_bytes().ends_with(b".seg"));
+    match names_in(store).find(|name| EXPECTED.iter().all(|expected| name != expected)) {
+        Some(name) if !has_log => Err(Error::refused(format_args!(
+            "{} is not a store, and holds {}; name a new or empty folder",
+            store.display(),
+            name.display()
+        ))),
+        _ => Ok(()),
     }
 }

@@ -14,7 +14,8 @@ export function registerCommand(pi: ExtensionAPI, link: Link, advisors: Advisors
 	pi.registerCommand("fold", {
 		description: "Cut, prune and search the context with pifold",
 		getArgumentCompletions(prefix) {
-			const matching = SUBCOMMANDS.filter(({ name }) => name.startsWith(prefix));
+			// With a completion on offer, Enter would only accept it.
+			const matching = SUBCOMMANDS.filter(({ name }) => name.startsWith(prefix) && name !== prefix);
 			return matching.map((each) => ({ value: each.name, label: usage(each), description: each.about }));
 		},
 		async handler(line, ctx) {
@@ -47,6 +48,6 @@ function usage({ name, takes }: Subcommand): string {
 }
 
 function menu(): string[] {
-	const width = Math.max(...SUBCOMMANDS.map((each) => usage(each).length));
-	return SUBCOMMANDS.map((each) => `${usage(each).padEnd(width)}  ${each.about}`);
+	const width = Math.max(...SUBCOMMANDS.map(({ name }) => name.length));
+	return SUBCOMMANDS.map(({ name, about }) => `${name.padEnd(width)}  ${about}`);
 }

@@ -17,8 +17,8 @@ export function showOutlook(ctx: ExtensionContext, { size, cutAt, saved, isOff }
 /** A number of tokens, as Pi's footer writes it. */
 export function tokens(count: number): string {
 	if (count < 1000) return String(count);
-	if (count < 10_000) return `${(count / 1000).toFixed(1)}k`;
-	return count < 1e6 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
+	if (count < 9950) return `${(count / 1000).toFixed(1)}k`;
+	return count < 999_500 ? `${Math.round(count / 1000)}k` : `${(count / 1e6).toFixed(1)}M`;
 }
 
 export function counted(count: number, noun: string): string {

@@ -42,6 +42,7 @@ function receipt(): Options {
 }
 
 function packagedProgram(): string {
+	if (!existsSync(new URL(import.meta.url))) throw new Error("it has been removed; run /reload");
 	const name = `pi-fold-${process.platform}-${process.arch}`;
 	try {
 		return createRequire(import.meta.url).resolve(`${name}/bin/pifold`);

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul, Sub, SubAssign};
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +102,20 @@ impl SubAssign for Tokens {
 impl Sum for Tokens {
     fn sum<I: Iterator<Item = Self>>(tokens: I) -> Self {
         tokens.fold(Self(0), Add::add)
+    }
+}
+
+impl FromStr for Tokens {
+    type Err = String;
+
+    /// Reads `80000`, `80,000` or `80k`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (number, unit) = text.strip_suffix(['k', 'K']).map_or((text, 1), |thousands| (thousands, 1000));
+        // Only a comma before three digits groups them: `1,5k` may mean one and a half.
+        let is_grouped = number.split(',').skip(1).all(|group| group.len() == 3);
+        let count = number.replace(',', "").parse::<u64>().ok().filter(|_| is_grouped);
+        let tokens = count.and_then(|count| count.checked_mul(unit)).map(Self);
+        tokens.ok_or_else(|| format!("{text:?} is not a number of tokens, such as 80000 or 80k"))
     }
 }
 

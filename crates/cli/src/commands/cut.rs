@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::value_parser;
 use pifold_daemon::Config;
 use pifold_fold::{Fold, Params};
 use pifold_session::{Position, Tokens};
@@ -12,7 +11,7 @@ use serde_json::json;
 use super::Outcome;
 use crate::source::{self, Point, Source};
 use crate::terminal;
-use crate::tuning::TOKEN_LIMIT;
+use crate::tuning::tokens;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,14 +27,13 @@ pub struct Args {
     /// A file, or a stored session's id
     session: PathBuf,
     /// The summary's budget [default: follows the window]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=TOKEN_LIMIT))]
+    #[arg(long, value_name = "N", value_parser = tokens::<1>)]
     summary_tokens: Option<u64>,
     /// How much of the end to leave out of the summary; 0 summarises all [default: follows the window]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=TOKEN_LIMIT))]
+    #[arg(long, value_name = "N", value_parser = tokens::<0>)]
     keep_tokens: Option<u64>,
     /// The model's context window
-    #[arg(long, value_name = "N", default_value_t = Params::USUAL_WINDOW.0)]
-    #[arg(value_parser = value_parser!(u64).range(1000..=TOKEN_LIMIT))]
+    #[arg(long, value_name = "N", default_value_t = Params::USUAL_WINDOW.0, value_parser = tokens::<1000>)]
     window: u64,
     /// Words that steer what is kept, as after /compact
     #[arg(long, value_name = "WORDS")]

@@ -61,21 +61,18 @@ impl Tour<'_> {
             "Here is a generated Pi session of {entries} entries and {thousands}k tokens."
         )?;
         self.step(
-            "A cut folds it into a summary, with no model call. The same entries always give the same bytes.",
+            "A cut folds it into a summary: no model call, and the same bytes every time.",
             &["cut", FILE, "--summary-tokens", "1000", "--keep-tokens", "0"],
         )?;
         self.step(
-            "Nothing is lost. The agent reads any entry back by its #N, with fold_recall, and so can you.",
+            "Nothing is lost. The agent reads any entry back by its #N, and so can you.",
             &["show", FILE, &(failed_at.index() + 1).to_string()],
         )?;
         self.step(
             "Between cuts, stale tool output is pruned. This is what that saves.",
             &["simulate", FILE],
         )?;
-        self.step(
-            "A daemon keeps all your sessions in a compressed log, by itself once set up.",
-            &["index", FILE],
-        )?;
+        self.step("A daemon keeps all your sessions in a compressed log.", &["index", FILE])?;
         self.step("All of them can be searched at once.", &["search", "--limit", "2", "expired", "nonce"])?;
         self.step("Every line in the log has a hash, and can be checked offline.", &["verify"])?;
         writeln!(

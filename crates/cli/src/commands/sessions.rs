@@ -14,6 +14,9 @@ use crate::terminal::{self, DIM, POINTER, WARN, one_line};
 /// Pi's ids start with the time, so shorter prefixes would soon clash with a new session's.
 const SHORTEST_ID_CHARS: usize = 13;
 
+/// The time, the size, the project, and the gaps between the columns.
+const FIXED_CHARS: usize = 16 + 8 + 14 + 4 * 2;
+
 const EXAMPLES: &str = "\
 Examples:
   pifold sessions | head
@@ -40,19 +43,20 @@ impl Args {
             return Ok(Outcome::Success);
         }
         let id_chars = distinguishing_chars(&sessions);
+        let title_chars = terminal::columns().unwrap_or(120).saturating_sub(id_chars + FIXED_CHARS).max(12);
         let mut out = terminal::out();
         for listed in &sessions {
             let id = one_line(&String::from_iter(listed.session.chars().take(id_chars)), id_chars);
             let project = Path::new(&listed.cwd).file_name().unwrap_or_default().to_string_lossy();
             let title = if listed.name.is_empty() { &listed.first_prompt } else { &listed.name };
+            let deleted = if listed.deleted { "(deleted) " } else { "" };
             writeln!(
                 out,
-                "{POINTER}{id:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {:16}  {WARN}{}{WARN:#}{}",
+                "{POINTER}{id:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {:14}  {WARN}{deleted}{WARN:#}{}",
                 terminal::local_time(&listed.updated),
                 terminal::size(listed.bytes).to_string(),
-                one_line(&project, 16),
-                if listed.deleted { "(deleted) " } else { "" },
-                one_line(title, 56),
+                one_line(&project, 14),
+                one_line(title, title_chars - deleted.len()),
             )?;
         }
         Ok(Outcome::Success)

@@ -29,6 +29,7 @@ impl Args {
             Client::running(config)?.map(Client::stop).transpose()?;
             let done = if was_there { "Removed the extension from" } else { "There is no extension in" };
             writeln!(out, "{done} {folder}. Your sessions open in Pi as before.")?;
+            writeln!(out, "Run /reload in any Pi that is open.")?;
             if config.store.exists() {
                 writeln!(out, "The store may have the only copy of deleted sessions, so it stays: {store}")?;
             }
@@ -44,7 +45,7 @@ impl Args {
              {HEADING}What is stored{HEADING:#}\n\
              A compressed copy of every Pi session, old ones too, and indexes of them, in {store}.\n\
              Only you can read it, and none of it leaves this machine. A session that you delete stays there\n\
-             until `pifold forget`. Search by meaning downloads its model from Hugging Face, once.\n\
+             until `pifold forget`. Search by meaning, while it is on, downloads a model from Hugging Face.\n\
              \"exclude\", \"keepDeleted\" and \"semantic\" in {settings} change all this."
         )?;
         Ok(Outcome::Success)

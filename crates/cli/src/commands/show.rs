@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use pifold_daemon::protocol::Request;
 use pifold_daemon::search::{self, Located};
 use pifold_daemon::{Client, Config};
@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   pifold show 019a 41           Entry #41 of a session
   pifold show 019a 41..50       Ten entries; `41..` goes on to the end
+  pifold show 019a 3,7-9        Several
   pifold show @3fa9c01b2d       An entry of any session, by the hash that a search printed";
 
 /// Print original entries, whatever was cut or pruned since
@@ -53,7 +54,13 @@ impl Args {
             return Ok(Outcome::Success);
         }
 
-        let source = Source::open(config, &self.session)?;
+        let source =
+            Source::open(config, &self.session).map_err(|error| match name.parse::<HashPrefix>() {
+                Ok(_) if self.entries.is_none() => {
+                    anyhow!("{error:#}. If it is an entry's hash, write @{name}")
+                }
+                _ => error,
+            })?;
         let path = source.path.to_string_lossy();
         let branch = source.branch(&Point { leaf: self.leaf.clone(), at: None })?;
         let wanted = self.entries.as_deref().unwrap_or("..");
@@ -65,7 +72,8 @@ impl Args {
             self.print(&path, branch.position_of(&entry.id), entry)?;
             return Ok(Outcome::Success);
         }
-        for at in positions(wanted, branch.end())? {
+        let ranges = wanted.split(',').map(|range| positions(range, branch.end()));
+        for at in ranges.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
             self.print(&path, Some(at), branch.at(at).expect("it is before the end"))?;
         }
         Ok(Outcome::Success)
@@ -116,10 +124,10 @@ pub(super) fn print_content(message: &Message) -> io::Result<()> {
     writeln!(out)
 }
 
-/// The positions that `N`, `N..M`, `N..` or `..M` names on a branch that ends at `end`.
+/// The positions that `N`, `N..M`, `N-M`, `N..` or `..M` names on a branch that ends at `end`.
 fn positions(wanted: &str, end: Position) -> Result<impl Iterator<Item = Position>> {
     let parse = |text: &str| (!text.is_empty()).then(|| text.parse::<Position>()).transpose();
-    let (first, last) = wanted.split_once("..").unwrap_or((wanted, wanted));
+    let (first, last) = wanted.split_once("..").or(wanted.split_once('-')).unwrap_or((wanted, wanted));
     let (first, last) = (parse(first).map_err(anyhow::Error::msg)?, parse(last).map_err(anyhow::Error::msg)?);
     if let Some(first) = first {
         ensure!(first < end, "there is no {first}: the branch has {} entries", end.index());

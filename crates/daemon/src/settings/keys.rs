@@ -92,7 +92,8 @@ fn globs(value: &Value) -> Result<Vec<String>, String> {
 }
 
 fn count(value: &Value, least: u64) -> Result<u64, String> {
-    let whole = unquoted(value).as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
+    let typed = value.as_str().and_then(|text| text.parse().ok()).map(|Tokens(count)| count as f64);
+    let whole = typed.or(value.as_f64()).filter(|number| number.fract() == 0.0 && *number >= 0.0);
     let within = whole.map(|number| number as u64).filter(|count| (least..=COUNT_LIMIT).contains(count));
     within.ok_or_else(|| format!("a whole number from {least} to {COUNT_LIMIT}, not {value}"))
 }

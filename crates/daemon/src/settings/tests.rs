@@ -30,6 +30,10 @@ fn a_file_as_people_type_it_reads_as_a_clean_one() {
         assert_eq!(read(typed), clean, "{typed}");
     }
     assert_eq!(read(""), Settings::default());
+    for typed in ["80k", "80,000"] {
+        assert_eq!(read(format!(r#"{{"cutAtTokens": "{typed}"}}"#)).cut_at_tokens, Some(Tokens(80_000)));
+    }
+    assert_eq!(read(r#"{"cutAtTokens": "8,5k"}"#).notices.len(), 1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use pifold_daemon::protocol::Request;
 use pifold_daemon::status::{self, Status};
 use pifold_daemon::{Client, Config, Settings, semantic};
+use pifold_store::{Archive, Finding};
 
 use super::{Check, State};
 use crate::terminal::{counted, size};
@@ -34,8 +35,17 @@ fn store(
     settings: &Settings,
 ) -> Result<String, String> {
     problems.retain(|problem| !settings.notices.contains(problem));
+    match Archive::open(&store).and_then(|archive| archive.verify(&|_| ())) {
+        Ok(findings) if problems.is_empty() && findings.iter().any(Finding::is_fault) => {
+            problems.push(
+                "the log is damaged; `pifold verify` says where, and `pifold repair` mends it".to_owned(),
+            );
+        }
+        Ok(_) => {}
+        Err(error) => problems.push(error.to_string()),
+    }
     if store.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o077 != 0) {
-        problems.push(format!("other users can read it; run `chmod 700 {}`", store.display()));
+        problems.push(format!("other users can open its folder; run `chmod 700 {}`", store.display()));
     }
     unless(
         &problems,
