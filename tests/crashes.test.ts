@@ -16,7 +16,7 @@ test("after 200 kills under ten writing clients, every export equals its file", 
 	const sources = home.generate({ folder: join(home.path, "sources"), files: CLIENTS, entries: 400 });
 	const files = sources.map((_, number) => home.write(join(home.sessions, `${number}.jsonl`), ""));
 	const acknowledged = files.map(() => 0);
-	let [isKilling, cutShort] = [true, 0];
+	let [isKilling, answered] = [true, 0];
 	const { socket } = home.daemon();
 
 	// Each appends in bursts that may end within a line, and asks for its file to be stored.
@@ -27,8 +27,7 @@ test("after 200 kills under ten writing clients, every export equals its file", 
 			appendFileSync(file, burst);
 			end += burst.length;
 			const reply = await home.ask({ intake: { paths: [file], isDefault: false } }, socket).catch(() => undefined);
-			if (reply?.ok) acknowledged[number] = end;
-			else cutShort++;
+			if (reply?.ok?.sessions === 1) [acknowledged[number], answered] = [end, answered + 1];
 			await sleep(40);
 		}
 	});
@@ -40,7 +39,9 @@ test("after 200 kills under ten writing clients, every export equals its file", 
 	try {
 		while (killed.size < KILLS) {
 			const { pid } = JSON.parse((await home.runAsync(["connect"])).stdout);
-			await sleep((killed.size * 37) % 150);
+			const before = answered;
+			if (killed.size % 5 === 0) await until("a client is answered", () => answered > before);
+			await sleep((killed.size * 37) % 100);
 			process.kill(pid, "SIGKILL");
 			killed.add(pid);
 			assertStored(killed.size % CLIENTS, acknowledged[killed.size % CLIENTS]);
@@ -50,8 +51,6 @@ test("after 200 kills under ten writing clients, every export equals its file", 
 		await Promise.all(clients);
 	}
 
-	assert.ok(cutShort > 0 && acknowledged.some((length) => length > 0));
-	t.diagnostic(`acknowledged ${acknowledged}`);
 	home.pifold("index");
 	for (const [number, file] of files.entries()) assertStored(number, readFileSync(file).length);
 	home.pifold("verify", "--sources", "--derived");

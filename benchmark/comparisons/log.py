@@ -1,4 +1,9 @@
-"""The log against plain zstd: the time to take sessions in, its size, and the time to verify it."""
+"""The log beside plain zstd, as whole processes with a warm cache.
+
+Intake is the store's alone, with no index: it hashes each line and syncs each frame, while `zstd -3` compresses each
+file and syncs nothing. `pifold verify` reads that log, and `zstd -d | b3sum` reads zstd's output. pifold uses more
+than one core for both.
+"""
 
 import shutil
 import subprocess

@@ -29,6 +29,7 @@ impl Log {
     /// only when [`Log::settle`] has returned.
     pub fn append(&mut self, draft: Draft) -> Result<FrameId, Error> {
         self.settle()?;
+        self.refuse_stranger()?;
         // A damaged segment is never sealed, since its name would vouch for the damage.
         let is_whole = !self.damage.iter().any(|damage| damage.segment == OPEN);
         if is_whole && self.open_segment().is_some_and(|open| open.bytes >= self.disk.segment_bytes()) {
@@ -67,6 +68,15 @@ impl Log {
 
     pub(crate) fn open_segment(&self) -> Option<&Segment> {
         self.segments.last().filter(|segment| !segment.is_sealed())
+    }
+
+    /// Writing by name would harm an open segment that another program has put there, as from a backup.
+    pub(crate) fn refuse_stranger(&self) -> Result<(), Error> {
+        let found = match self.disk.open(OPEN) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            source => Some(source.and_then(|source| source.length()).doing("open", OPEN)?),
+        };
+        if found == self.open_segment().map(|open| open.bytes) { Ok(()) } else { Err(Error::Replaced) }
     }
 
     fn seal(&mut self) -> Result<(), Error> {

@@ -26,6 +26,9 @@ pub enum Error {
         /// The version that was found.
         version: u32,
     },
+    /// Another program has changed the open segment since the log was opened.
+    #[error("another program has changed log/open.seg; try again, and run `pifold verify`")]
+    Replaced,
     /// Bytes that are needed do not match their hash.
     #[error("{0}; run `pifold repair`")]
     Damaged(Damage),

@@ -1,11 +1,9 @@
 //! A frame: a header, a compressed index, and compressed data, each with a check of its own.
 
 use std::cell::RefCell;
-use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::ops::Range;
 
 use bincode::{Decode, Encode};
-use foldhash::{HashMap, HashSet};
 
 use crate::Hash;
 
@@ -16,8 +14,6 @@ pub(crate) const HEADER_BYTES: usize = 60;
 const CHECK_BYTES: usize = 8;
 /// No part of a frame is larger, packed or plain, so a damaged length cannot exhaust memory.
 const PART_LIMIT_BYTES: usize = 128 << 20;
-/// On real sessions, larger frames gain little and make every read slower.
-const FULL_BYTES: usize = 1 << 20;
 const ZSTD_LEVEL: i32 = 3;
 
 /// `value` in the one encoding that the store uses: bincode, little-endian, with integers of fixed size.
@@ -128,79 +124,10 @@ impl Header {
     }
 }
 
-/// A frame that is being put together.
-#[derive(Debug, Default)]
-pub struct Draft {
-    pub(crate) index: Index,
-    pub(crate) data: Vec<u8>,
-    known: HashSet<Hash>,
-}
-
-impl Draft {
-    /// Adds an object of at most [`OBJECT_LIMIT_BYTES`], unless the draft has it.
-    pub fn put(&mut self, hash: Hash, bytes: &[u8]) {
-        assert!(bytes.len() <= OBJECT_LIMIT_BYTES, "the caller splits what is larger");
-        if self.known.insert(hash) {
-            self.index.hashes.push(hash);
-            self.index.lengths.push(bytes.len() as u32);
-            self.data.extend_from_slice(bytes);
-        }
-    }
-
-    /// Adds a note.
-    pub fn note(&mut self, bytes: Vec<u8>) {
-        self.index.notes.push(bytes);
-    }
-
-    /// The size of its objects.
-    pub fn bytes(&self) -> usize {
-        self.data.len()
-    }
-
-    /// Whether it is large enough to be written.
-    pub fn is_full(&self) -> bool {
-        self.data.len() >= FULL_BYTES
-    }
-
-    /// Whether there is nothing to write.
-    pub fn is_empty(&self) -> bool {
-        self.index.hashes.is_empty() && self.index.notes.is_empty()
-    }
-
-    /// The frame's bytes, for the place `offset` in a segment.
-    pub(crate) fn pack(&self, offset: u64) -> (Header, Vec<u8>) {
-        let (index, packed_index) = Part::pack(&encode(&self.index));
-        let (data, packed_data) = Part::pack(&self.data);
-        let header = Header { magic: MAGIC, index, data };
-        let fields = encode(&header);
-        (header, [&fields[..], &Header::check(&fields, offset), &packed_index, &packed_data].concat())
-    }
-}
-
-/// The objects of a frame, decompressed.
-#[derive(Debug)]
-pub(crate) struct Unpacked {
-    pub data: Vec<u8>,
-    pub places: HashMap<Hash, Range<usize>>,
-}
-
-impl Unpacked {
-    pub fn new(index: &Index, data: Vec<u8>) -> Self {
-        Self { places: index.places().collect(), data }
-    }
-}
-
-/// The bytes of one object.
-#[derive(Debug)]
-pub struct Object {
-    pub(crate) frame: Arc<Unpacked>,
-    pub(crate) place: Range<usize>,
-}
-
-impl Deref for Object {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.frame.data[self.place.clone()]
-    }
+pub(crate) fn pack(index: &Index, data: &[u8], offset: u64) -> (Header, Vec<u8>) {
+    let (index, packed_index) = Part::pack(&encode(index));
+    let (data, packed_data) = Part::pack(data);
+    let header = Header { magic: MAGIC, index, data };
+    let fields = encode(&header);
+    (header, [&fields[..], &Header::check(&fields, offset), &packed_index, &packed_data].concat())
 }

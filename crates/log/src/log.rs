@@ -8,7 +8,8 @@ use foldhash::HashMap;
 use crate::append::InFlight;
 use crate::cache::Cache;
 use crate::error::Doing;
-use crate::frame::{self, Header, Unpacked};
+use crate::frame::{self, Header};
+use crate::object::Unpacked;
 use crate::segment::{self, Segment};
 use crate::{Damage, Disk, Draft, Error, Fault, Hash, Index, Object};
 

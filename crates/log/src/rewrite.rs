@@ -11,8 +11,9 @@ impl Log {
     }
 
     /// Begins to write sealed segments that will replace others.
-    pub fn rewrite(&self) -> Rewrite<'_> {
-        Rewrite { disk: &*self.disk, hasher: blake3::Hasher::new(), published: Vec::new() }
+    pub fn rewrite(&self) -> Result<Rewrite<'_>, Error> {
+        self.refuse_stranger()?;
+        Ok(Rewrite { disk: &*self.disk, hasher: blake3::Hasher::new(), published: Vec::new() })
     }
 }
 

@@ -7,10 +7,10 @@ use pifold_log::Hash;
 use pifold_session::Header;
 
 use crate::catalog::Row;
-use crate::forget;
-use crate::record::{Record, Span, Status, Tail};
+use crate::place::Place;
+use crate::record::{Record, Span, Tail};
 use crate::source::{self, Source};
-use crate::{About, Error, FileId, Mark, Stat, State, Store, StoredFile};
+use crate::{Error, FileId, Stat, Store};
 
 /// How far [`Store::stage`] got with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,6 @@ pub enum Staged {
     Part(FileId),
     /// It is not to be stored: it is excluded, or was forgotten.
     Declined,
-}
-
-/// Which file the bytes belong to, and where they go on from.
-struct Place {
-    status: Status,
-    generation: u32,
-    start: Mark,
-    about: About,
 }
 
 impl Store {
@@ -70,80 +62,6 @@ impl Store {
         let has_more = self.stage_from(place, &source, edges).map_err(Error::source_file(path))?;
         self.write_if_full()?;
         Ok(if has_more { Staged::Part(id) } else { Staged::Whole(id) })
-    }
-
-    fn place(
-        &mut self,
-        path: &Path,
-        source: &Source,
-        admits: &dyn Fn(&Header) -> bool,
-    ) -> Result<Option<Place>, Error> {
-        let unreadable = || Error::source_file::<std::io::Error>(path);
-        if let Some(file) = self.present_at(path)
-            && self.has_only_grown(file, source).map_err(unreadable())?
-        {
-            return Ok(Some(self.going_on(file, file.status.clone())));
-        }
-        let header = source.header().map_err(Error::source_file(path))?;
-        if let Some(file) = self.present_at(path) {
-            if file.session() == header.id {
-                return Ok(Some(anew(file.status.clone(), file.latest().number + 1)));
-            }
-            self.stage_deletion(file.id())?;
-        }
-        if !admits(&header) {
-            return Ok(None);
-        }
-
-        // A file of the same session that has left its path has moved here, if this one continues it.
-        let is_candidate =
-            |file: &&StoredFile| file.is_kept() && (file.path() == path || !file.path().exists());
-        for id in
-            Vec::from_iter(self.manifest.of_session(&header.id.0).filter(is_candidate).map(StoredFile::id))
-        {
-            self.prepare(id)?;
-            let Some(file) = self.file(id).filter(is_candidate) else { continue };
-            let status = file.revised(State::Present, path);
-            if source.starts_with(file.latest()).map_err(unreadable())? {
-                return Ok(Some(self.going_on(file, status)));
-            } else if file.path() == path {
-                return Ok(Some(anew(status, file.latest().number + 1)));
-            }
-        }
-        if self.has_barred(&header) {
-            return Ok(None);
-        }
-
-        let path = path.as_os_str().as_bytes().to_vec();
-        let mut ids = (0u64..)
-            .map(|attempt| FileId(Hash::of(&pifold_log::encode(&(&path, &header.id.0, attempt))).short()));
-        let file = ids.find(|id| !self.manifest.files.contains_key(id)).expect("there is no end of ids");
-        Ok(Some(anew(Status { file, revision: 1, state: State::Present, path, session: header.id.0 }, 1)))
-    }
-
-    fn has_barred(&self, header: &Header) -> bool {
-        self.manifest.of_session(&forget::digest(&header.id.0)).any(|file| !file.is_kept())
-    }
-
-    /// Whether the stored bytes are still the start of the file. If it grew as an append would have made it,
-    /// only their edges are read again.
-    fn has_only_grown(&self, file: &StoredFile, source: &Source) -> std::io::Result<bool> {
-        let stored_bytes = file.latest().bytes();
-        match self.catalog.get(file.id()).and_then(|row| row.seen) {
-            Some((seen, seam)) if seen.inode == source.stat.inode && source.stat.bytes > stored_bytes => {
-                Ok(source.seam(stored_bytes)? == seam)
-            }
-            _ => source.starts_with(file.latest()),
-        }
-    }
-
-    fn going_on(&self, file: &StoredFile, status: Status) -> Place {
-        Place {
-            status,
-            generation: file.latest().number.max(1),
-            start: file.latest().end,
-            about: self.about(file),
-        }
     }
 
     /// Stages pieces until the batch is full, and says whether the file has more. `edges` is the seam of the
@@ -187,8 +105,4 @@ impl Store {
         self.batch.read_bytes += piece.len();
         self.batch.pieces += 1;
     }
-}
-
-fn anew(status: Status, generation: u32) -> Place {
-    Place { status, generation, start: Mark::default(), about: About::default() }
 }

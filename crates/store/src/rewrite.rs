@@ -33,7 +33,7 @@ impl Archive {
         let frames: BTreeSet<FrameId> = old.iter().flat_map(|segment| &segment.frames).copied().collect();
         let mut packer = Packer {
             archive: self,
-            out: self.log.rewrite(),
+            out: self.log.rewrite()?,
             unwritten: HashMap::default(),
             next: Next::default(),
         };

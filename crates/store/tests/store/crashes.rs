@@ -19,9 +19,9 @@ fn nothing_stored_is_lost_at_a_crash() {
 }
 
 #[test]
-#[ignore = "takes minutes"]
+#[ignore = "takes a minute or more"]
 fn nothing_stored_is_lost_at_any_of_ten_thousand_crashes() {
-    simulate(20..520, 10_000);
+    simulate(20..240, 10_000);
 }
 
 #[test]

@@ -132,3 +132,22 @@ fn a_segment_from_a_backup_does_not_bring_a_forgotten_session_back() {
     assert_eq!((store.files().count(), repaired.findings), (1, vec![]));
     assert!(!plain_text(disk).contains("left"));
 }
+
+#[test]
+fn a_backup_that_is_put_back_under_a_running_writer_is_not_overwritten() {
+    let small = Small::new();
+    for (name, was_used) in [("empty", false), ("used", true)] {
+        let (root, path) = (small.scratch.path(name), small.scratch.write("new", header("new")));
+        let mut store = Store::open(&root).unwrap();
+        if was_used {
+            store.take(&small.scratch.write("old", header("old"))).unwrap();
+        }
+        fs::create_dir_all(root.join("log")).unwrap();
+        small.image.iter().for_each(|(name, bytes)| fs::write(root.join("log").join(name), bytes).unwrap());
+
+        assert!(store.take(&path).unwrap_err().to_string().contains("another program"));
+        store.take(&path).unwrap();
+        small.paths.iter().chain([&path]).for_each(|path| assert_holds(&store, path));
+        assert_eq!(faults(&store), []);
+    }
+}

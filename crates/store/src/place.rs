@@ -1,0 +1,100 @@
+//! Telling whether a file is new, has grown, was rewritten or has moved.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use pifold_log::Hash;
+use pifold_session::Header;
+
+use crate::record::Status;
+use crate::source::Source;
+use crate::{About, Error, FileId, Mark, State, Store, StoredFile, forget};
+
+/// Which file the bytes belong to, and where they go on from.
+pub(crate) struct Place {
+    pub status: Status,
+    pub generation: u32,
+    pub start: Mark,
+    pub about: About,
+}
+
+impl Store {
+    /// `None` if the file is not to be stored.
+    pub(crate) fn place(
+        &mut self,
+        path: &Path,
+        source: &Source,
+        admits: &dyn Fn(&Header) -> bool,
+    ) -> Result<Option<Place>, Error> {
+        let unreadable = || Error::source_file::<std::io::Error>(path);
+        if let Some(file) = self.present_at(path)
+            && self.has_only_grown(file, source).map_err(unreadable())?
+        {
+            return Ok(Some(self.going_on(file, file.status.clone())));
+        }
+        let header = source.header().map_err(Error::source_file(path))?;
+        if let Some(file) = self.present_at(path) {
+            if file.session() == header.id {
+                return Ok(Some(anew(file.status.clone(), file.latest().number + 1)));
+            }
+            self.stage_deletion(file.id())?;
+        }
+        if !admits(&header) {
+            return Ok(None);
+        }
+
+        // A file of the same session that has left its path has moved here, if this one continues it.
+        let is_candidate =
+            |file: &&StoredFile| file.is_kept() && (file.path() == path || !file.path().exists());
+        for id in
+            Vec::from_iter(self.manifest.of_session(&header.id.0).filter(is_candidate).map(StoredFile::id))
+        {
+            self.prepare(id)?;
+            let Some(file) = self.file(id).filter(is_candidate) else { continue };
+            let status = file.revised(State::Present, path);
+            if source.starts_with(file.latest()).map_err(unreadable())? {
+                return Ok(Some(self.going_on(file, status)));
+            } else if file.path() == path {
+                return Ok(Some(anew(status, file.latest().number + 1)));
+            }
+        }
+        if self.has_barred(&header) {
+            return Ok(None);
+        }
+
+        let path = path.as_os_str().as_bytes().to_vec();
+        let mut ids = (0u64..)
+            .map(|attempt| FileId(Hash::of(&pifold_log::encode(&(&path, &header.id.0, attempt))).short()));
+        let file = ids.find(|id| !self.manifest.files.contains_key(id)).expect("there is no end of ids");
+        Ok(Some(anew(Status { file, revision: 1, state: State::Present, path, session: header.id.0 }, 1)))
+    }
+
+    fn has_barred(&self, header: &Header) -> bool {
+        self.manifest.of_session(&forget::digest(&header.id.0)).any(|file| !file.is_kept())
+    }
+
+    /// Whether the stored bytes are still the start of the file. If it grew as an append would have made it,
+    /// only their edges are read again.
+    fn has_only_grown(&self, file: &StoredFile, source: &Source) -> std::io::Result<bool> {
+        let stored_bytes = file.latest().bytes();
+        match self.catalog.get(file.id()).and_then(|row| row.seen) {
+            Some((seen, seam)) if seen.inode == source.stat.inode && source.stat.bytes > stored_bytes => {
+                Ok(source.seam(stored_bytes)? == seam)
+            }
+            _ => source.starts_with(file.latest()),
+        }
+    }
+
+    fn going_on(&self, file: &StoredFile, status: Status) -> Place {
+        Place {
+            status,
+            generation: file.latest().number.max(1),
+            start: file.latest().end,
+            about: self.about(file),
+        }
+    }
+}
+
+fn anew(status: Status, generation: u32) -> Place {
+    Place { status, generation, start: Mark::default(), about: About::default() }
+}
