@@ -144,7 +144,7 @@ test("forget asks first, leaves no byte of the session, and keeps its fork whole
 	for (const input of ["", "n\n"]) assert.equal(home.run(["forget", "zqx"], { input }).status, 2);
 	assert.equal(home.json("sessions").length, 2);
 	const { status, stderr } = home.run(["forget", "zqx"], { input: "y\r\n" });
-	assert.deepEqual([status, /other sessions quoted/.test(stderr)], [0, true]);
+	assert.deepEqual([status, /zqxjkv.*other sessions quoted.*Erase 1 session/s.test(stderr)], [0, true]);
 	assert.deepEqual(holders(home, "zqxjkv"), []);
 
 	appendFileSync(secret, prompt("c", "zqxjkv again"));

@@ -20,6 +20,8 @@ Examples:
   pifold forget 019a3c                Erase one session, and never take it in again
   pifold forget --deleted --yes       Erase every session whose file is gone";
 
+const CAVEAT: &str = "text that other sessions quoted, or that a fork copied, stays in those sessions";
+
 /// Erase a session from the store, for good
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -49,7 +51,6 @@ impl Args {
             terminal::notice("no stored session's file is gone");
             return Ok(Outcome::Success);
         }
-        terminal::notice("text that other sessions quoted, or that a fork copied, stays in those sessions");
         ensure!(self.yes || is_confirmed(&files)?, "nothing was erased; answer y, or pass --yes");
 
         let request = upkeep::Request::Forget(files.iter().map(|file| file.id()).collect(), comeback);
@@ -63,6 +64,9 @@ impl Args {
             if !is_gone(file) {
                 terminal::notice(format_args!("{} itself is still there", file.path().display()));
             }
+        }
+        if self.yes {
+            terminal::notice(CAVEAT);
         }
         let damaged = config.store.join("damaged");
         if damaged.read_dir().is_ok_and(|mut files| files.next().is_some()) {
@@ -100,6 +104,7 @@ fn is_confirmed(files: &[&StoredFile]) -> io::Result<bool> {
         let warning = if is_gone(file) { ": the store has the only copy" } else { "" };
         writeln!(prompt, "  {}{warning}", described(file))?;
     }
+    terminal::notice(CAVEAT);
     write!(prompt, "Erase {} for good? [y/N] ", counted(files.len(), "session"))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
