@@ -60,7 +60,9 @@ def rules():
 
     yield "two Zstandard frames", packed(lambda data: zstd(data[:5]) + zstd(data[5:])), []
     yield "skippable Zstandard frames", packed(lambda data: SKIPPABLE + zstd(data) + SKIPPABLE), []
-    yield "a window of 1 GiB", packed(lambda data: with_window(data, 30)), []
+    yield "a window of 2 GiB", packed(lambda data: with_window(data, 31)), []
+    yield "a window of 4 GiB", packed(lambda data: with_window(data, 32)), ["frame-data"]
+    yield "no packed bytes", packed(lambda _: b"", objects=[]), ["frame-data"]
     yield "a byte after the packed data", packed(lambda data: zstd(data) + b"\0"), ["frame-data"]
     checked = zstandard.ZstdCompressor(write_checksum=True).compress
     yield "packed data without its checksum", packed(lambda data: checked(data)[:-4]), ["frame-data"]
