@@ -118,11 +118,13 @@ test("a session that pifold compacted inside Pi", async (t) => {
 		}
 	});
 
-	await t.test("shows the last two cuts' diff, on the command line and in Pi alike", () => {
+	await t.test("shows the last two cuts' diff, whole on the command line and in brief in Pi", () => {
 		const { status, stdout } = home.run(["diff", file]);
 		assert.equal(status, 1);
 		assert.match(stdout, new RegExp(`^--- cut ${cuts.length - 1} .*\n\\+\\+\\+ cut ${cuts.length} `));
-		assert.equal(stdout.trimEnd(), shownDiff);
+		const headings = (diff) => diff.split("\n").filter((line) => /^(\[|--- |\+\+\+ )/.test(line));
+		assert.deepEqual(headings(shownDiff), headings(stdout));
+		assert.ok(shownDiff.endsWith(`pifold diff ${JSON.parse(text.split("\n")[0]).id}`));
 		assert.ok(diff(file).onlyNew.files.length > 0);
 	});
 

@@ -88,10 +88,10 @@ fn read(slot: &Slot) -> Option<(String, Position)> {
     }
 }
 
-/// What the last cut on `branch` changed from the one before it, as plain text.
+/// What the last cut on `branch` changed from the one before it, in about a screen of plain text.
 pub fn last_cut_diff(branch: &Branch) -> Option<String> {
     let mut cuts = Cut::all(branch);
     let new = cuts.pop()?.side();
     let old = cuts.pop().map_or_else(Side::nothing, |cut| cut.side());
-    Some(Diff::of(old, new).render(|_, text| text.to_owned()))
+    Some(Diff::of(old, new).brief())
 }

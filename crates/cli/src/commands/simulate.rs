@@ -51,6 +51,7 @@ impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
         let tuned = self.tuning.resolve(config)?;
         let is_many = gather::is_many(&self.sessions);
+        let mut heading = Some(" bill  sessions that would have gone otherwise");
         let mut totals: Vec<[Totals; 2]> = Vec::new();
         let count = gather::each(gather::named(config, &self.sessions), |source| {
             let branch = source.branch(&self.point)?;
@@ -73,6 +74,9 @@ impl Args {
             if !is_many {
                 print_plots(&traces, &params)?;
             } else if recorded != simulated {
+                if let Some(heading) = heading.take() {
+                    writeln!(terminal::out(), "{HEADING}{heading}{HEADING:#}")?;
+                }
                 writeln!(
                     terminal::out(),
                     "{}  {}",
@@ -126,17 +130,17 @@ fn print_totals(title: &str, recorded: Totals, simulated: Totals) -> io::Result<
         ("requests", |totals| totals.requests as u64, false),
         ("cuts", |totals| totals.cuts as u64, false),
         ("prunes", |totals| totals.prunes as u64, false),
-        ("results replaced", |totals| totals.edits as u64, false),
+        ("results pruned or clipped", |totals| totals.edits as u64, false),
         ("mean request", |totals| totals.mean_request.0, true),
         ("largest request", |totals| totals.largest_request.0, true),
         ("estimated bill", |totals| totals.billed.0, true),
     ];
     let mut out = terminal::out();
-    writeln!(out, "\n{HEADING}{title:17}{:>14}{:>14}{HEADING:#}", "recorded", "simulated")?;
+    writeln!(out, "\n{HEADING}{title:25}{:>14}{:>14}{HEADING:#}", "recorded", "simulated")?;
     for (name, figure, is_cost) in ROWS {
         let (old, new) = (figure(recorded), figure(simulated));
         let change = if is_cost { format!("  {}", change(old, new)) } else { String::new() };
-        writeln!(out, "{name:17}{:>14}{:>14}{change}", grouped(old), grouped(new))?;
+        writeln!(out, "{name:25}{:>14}{:>14}{change}", grouped(old), grouped(new))?;
     }
     writeln!(out, "\n{DIM}{CAVEAT}{DIM:#}")
 }

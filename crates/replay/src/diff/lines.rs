@@ -29,8 +29,8 @@ pub struct Line {
 }
 
 pub fn compare(old: &[(usize, &str)], new: &[(usize, &str)]) -> Vec<Line> {
-    let texts = |lines: &[(usize, &str)]| lines.iter().map(|line| line.1.to_owned()).collect::<Vec<_>>();
-    let (old_texts, new_texts) = (texts(old), texts(new));
+    let old_texts: Vec<&str> = old.iter().map(|line| line.1).collect();
+    let new_texts: Vec<&str> = new.iter().map(|line| line.1).collect();
     let ops = capture_diff_slices(Algorithm::Patience, &old_texts, &new_texts);
     let changes = ops.iter().flat_map(|op| op.iter_changes(&old_texts, &new_texts));
     let mut lines: Vec<Line> = changes
@@ -40,7 +40,7 @@ pub fn compare(old: &[(usize, &str)], new: &[(usize, &str)]) -> Vec<Line> {
                 ChangeTag::Delete => (Change::Removed, old[each.old_index()?]),
                 ChangeTag::Insert => (Change::Added, new[each.new_index()?]),
             };
-            Some(Line { change, index, pieces: vec![each.value()] })
+            Some(Line { change, index, pieces: vec![each.value().to_owned()] })
         })
         .collect();
     for (removed, added) in pairs(&lines) {

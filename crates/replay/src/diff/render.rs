@@ -1,5 +1,6 @@
 //! A diff as text for a terminal.
 
+use pifold_fold::text::clip;
 use pifold_fold::text::quote::printable;
 use pifold_session::Tokens;
 
@@ -9,6 +10,9 @@ use super::{Change, Diff, Line, Section};
 const CONTEXT_LINES: usize = 1;
 /// How many names a list shows. The JSON has them all.
 const LISTED: usize = 40;
+/// How many lines of each section a brief diff shows, and how much of each.
+const BRIEF_LINES: usize = 4;
+const BRIEF_WIDTH: usize = 110;
 
 /// The part that a piece of text plays, so that the caller can colour it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +36,29 @@ pub enum Tone {
 impl Diff {
     /// The changes, section by section. `paint` is given text with no control characters in it.
     pub fn render(&self, paint: impl Fn(Tone, &str) -> String) -> String {
+        self.paragraphs(paint).iter().map(|lines| lines.join("\n")).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// About a screen of plain text: each section's counts, and the first of its changes.
+    pub(crate) fn brief(&self) -> String {
+        let mut out = Vec::new();
+        for paragraph in self.paragraphs(|_, text| text.to_owned()) {
+            let Some((heading, rest)) = paragraph.split_first() else { continue };
+            let changes: Vec<_> =
+                rest.iter().filter(|line| !(heading.starts_with('[') && line.starts_with(' '))).collect();
+            out.push(heading.clone());
+            out.extend(
+                changes.iter().take(BRIEF_LINES).map(|line| clip::head(line, BRIEF_WIDTH).into_owned()),
+            );
+            if changes.len() > BRIEF_LINES {
+                out.push(format!("  ⋯ {} more", changes.len() - BRIEF_LINES));
+            }
+        }
+        out.join("\n")
+    }
+
+    /// The two labels, each section, and each list of names.
+    fn paragraphs(&self, paint: impl Fn(Tone, &str) -> String) -> Vec<Vec<String>> {
         let paint = |tone, text: &str| paint(tone, &text.chars().map(printable).collect::<String>());
         let mut out = Vec::new();
         for (sign, tone, side) in [("---", Tone::Removed, &self.old), ("+++", Tone::Added, &self.new)] {
@@ -40,35 +67,34 @@ impl Diff {
         }
         if self.is_empty() {
             out.push(paint(Tone::Note, "The two are identical."));
-            return out.join("\n");
+            return vec![out];
         }
-        for section in &self.sections {
-            out.push(String::new());
-            render_section(section, &paint, &mut out);
-        }
+        let mut paragraphs = vec![out];
+        paragraphs.extend(self.sections.iter().map(|section| render_section(section, &paint)));
         for (title, tone, only) in
             [("old", Tone::Removed, &self.only_old), ("new", Tone::Added, &self.only_new)]
         {
             for (what, names) in [("Files", &only.files), ("Names", &only.names)] {
                 if !names.is_empty() {
                     let heading = paint(Tone::Heading, &format!("{what} only in the {title} summary"));
-                    out.extend([String::new(), heading + &paint(Tone::Note, &format!(" {}", names.len()))]);
                     let more = if names.len() > LISTED { " …" } else { "" };
-                    out.push(paint(tone, &format!("  {}{more}", names[..names.len().min(LISTED)].join(" "))));
+                    let list = format!("  {}{more}", names[..names.len().min(LISTED)].join(" "));
+                    let count = paint(Tone::Note, &format!(" {}", names.len()));
+                    paragraphs.push(vec![heading + &count, paint(tone, &list)]);
                 }
             }
         }
-        out.join("\n")
+        paragraphs
     }
 }
 
-fn render_section(section: &Section, paint: &impl Fn(Tone, &str) -> String, out: &mut Vec<String>) {
+fn render_section(section: &Section, paint: &impl Fn(Tone, &str) -> String) -> Vec<String> {
     let name = if section.name.is_empty() { "No heading" } else { &section.name };
     let heading = paint(Tone::Heading, &format!("[{name}]"));
     if section.added + section.removed == 0 {
-        return out.push(heading + &paint(Tone::Note, " unchanged"));
+        return vec![heading + &paint(Tone::Note, " unchanged")];
     }
-    out.push(heading + &paint(Tone::Note, &format!(" +{} -{}", section.added, section.removed)));
+    let mut out = vec![heading + &paint(Tone::Note, &format!(" +{} -{}", section.added, section.removed))];
     let runs: Vec<&[Line]> =
         section.lines.chunk_by(|a, b| (a.change == Change::Same) == (b.change == Change::Same)).collect();
     for (index, run) in runs.iter().enumerate() {
@@ -82,6 +108,7 @@ fn render_section(section: &Section, paint: &impl Fn(Tone, &str) -> String, out:
         out.push(paint(Tone::Note, &format!("  ⋯ {} unchanged lines", run.len() - head - tail)));
         out.extend(run[run.len() - tail..].iter().map(|line| render_line(line, paint)));
     }
+    out
 }
 
 fn render_line(line: &Line, paint: &impl Fn(Tone, &str) -> String) -> String {

@@ -113,3 +113,11 @@ fn the_last_cut_is_compared_with_the_one_before_or_with_nothing() {
     recorder.append(json!({"type": "compaction", "summary": "second"}));
     assert!(last_cut_diff(&branch(&recorder.file)).unwrap().ends_with("- first\n+ second"));
 }
+
+#[test]
+fn the_last_cuts_diff_counts_what_a_screen_has_no_room_for() {
+    let mut recorder = Recorder::after(&Recipe::new(5).entries(20).linear().text());
+    recorder.append(json!({"type": "compaction", "summary": format!("[Long]\n{}", "line\n".repeat(900))}));
+    let brief = last_cut_diff(&branch(&recorder.file)).unwrap();
+    assert!(brief.ends_with("[Long] +900 -0\n+ line\n+ line\n+ line\n+ line\n  ⋯ 896 more"), "{brief}");
+}

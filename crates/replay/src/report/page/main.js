@@ -38,7 +38,11 @@ function showFigures() {
 	fill(byId("figures"), [
 		card("Turns", [exact(totals.requests)], `${exact(overview.entries)} entries`),
 		card("Cuts", [exact(totals.cuts)], note("cuts", replayed > 0 ? verdict : "none by pifold")),
-		card("Prunes", [exact(totals.prunes)], counted(totals.edits, "result")),
+		card(
+			"Prunes",
+			[exact(totals.prunes)],
+			counted(events.flatMap((event) => (event.cut ? [] : event.edits)).length, "result"),
+		),
 		card("Mean request", [rough(totals.meanRequest), change("meanRequest")], note("meanRequest", largest)),
 		card("Estimated bill", [rough(totals.billed), change("billed")], note("billed", "input tokens, at cache prices")),
 	]);
