@@ -1,7 +1,7 @@
 //! An HNSW graph over a run of rows.
 //!
-//! hnsw_rs builds it, and then only its links are kept, as flat lists. That takes a twentieth of the memory,
-//! loads in one read, and is several times faster to walk than the library's web of counted pointers.
+//! hnsw_rs builds it, and then only its links are kept, as flat lists. They take a small part of the memory
+//! of the library's web of counted pointers, and load in one read. Its own loader ends the process on damage.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

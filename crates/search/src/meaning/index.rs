@@ -9,10 +9,9 @@ use parking_lot::RwLock;
 
 use super::contents::Contents;
 use super::folder::{self, Folder, Stored};
-use super::graph::Builder;
 use super::seal::End;
 use super::space::{Space, TextKey};
-use super::vectors::{Probe, Vectors};
+use super::vectors::Vectors;
 use super::{Batch, Cursor, Tier};
 use crate::FileKey;
 
@@ -31,7 +30,7 @@ pub struct Model {
 
 /// An index in a folder. Searches go on while one thread adds to it.
 pub struct Index {
-    folder: Folder,
+    pub(super) folder: Folder,
     pub(super) state: RwLock<State>,
 }
 
@@ -156,42 +155,6 @@ impl Index {
         let written = self.folder.rewrite(&space, &records);
         *state = Stored { space, records, flaws: Vec::new() }.into();
         written
-    }
-
-    /// Whether enough vectors have come for [`Index::link`] to have work.
-    pub fn needs_linking(&self) -> bool {
-        self.state.read().space.due().is_some()
-    }
-
-    /// Brings new vectors into the graph, unless `should_stop` says so first. This can take a minute, and
-    /// holds up no search.
-    pub fn link(&self, should_stop: impl Fn() -> bool) -> io::Result<()> {
-        let state = self.state.read();
-        let due = state.space.due().and_then(|rows| Some((state.space.digest(&rows)?, rows)));
-        drop(state);
-        let Some((digest, rows)) = due else { return Ok(()) };
-        let mut builder = Builder::new(rows.clone());
-        for row in rows {
-            let vectors = &self.state.read().space.vectors;
-            if row >= vectors.len() || should_stop() {
-                return Ok(());
-            }
-            builder.insert(row, vectors.packed(row));
-        }
-        let graph = builder.finish();
-        let space = &mut self.state.write().space;
-        // A purge may have moved the rows meanwhile.
-        if space.digest(&graph.rows) == Some(digest) {
-            self.folder.write_graph(digest, &graph)?;
-            space.install(graph);
-        }
-        Ok(())
-    }
-
-    /// The `count` vectors that are nearest to `vector`, the nearest first, by the order of their adding.
-    pub fn nearest(&self, vector: &[f32], count: usize) -> Vec<usize> {
-        let found = self.state.read().space.nearest(&Probe::of(vector), count);
-        found.iter().map(|near| near.row as usize).collect()
     }
 }
 

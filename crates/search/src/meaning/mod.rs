@@ -38,6 +38,7 @@ mod fuse;
 mod graph;
 mod index;
 mod likeness;
+mod linking;
 mod passage;
 mod seal;
 mod space;

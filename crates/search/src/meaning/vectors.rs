@@ -59,8 +59,7 @@ impl Vectors {
 
     pub fn near(&self, probe: &Probe, row: Row) -> Near {
         let (scale, numbers) = unpack(self.packed(row));
-        let products = numbers.iter().zip(&probe.numbers).map(|(&a, &b)| signed(a) * i32::from(b));
-        Near { cosine: products.sum::<i32>() as f32 * scale * probe.scale, row }
+        Near { cosine: dot(numbers, &probe.numbers, i32::from) * scale * probe.scale, row }
     }
 }
 
@@ -74,8 +73,18 @@ impl Probe {
 /// The cosine between two rows.
 pub(super) fn cosine(left: &[u8], right: &[u8]) -> f32 {
     let ((left_scale, left), (right_scale, right)) = (unpack(left), unpack(right));
-    let products = left.iter().zip(right).map(|(&a, &b)| signed(a) * signed(b));
-    products.sum::<i32>() as f32 * left_scale * right_scale
+    dot(left, right, signed) * left_scale * right_scale
+}
+
+/// In blocks of a fixed size, which the compiler turns into twice as fast a loop as it does a plain sum.
+#[inline(always)]
+fn dot<T: Copy>(left: &[u8], right: &[T], widen: impl Fn(T) -> i32) -> f32 {
+    let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<32>(), right.as_chunks::<32>());
+    let mut sum: i32 = left_rest.iter().zip(right_rest).map(|(&a, &b)| signed(a) * widen(b)).sum();
+    for (left, right) in left.iter().zip(right) {
+        sum += (0..32).fold(0, |block, at| block + signed(left[at]) * widen(right[at]));
+    }
+    sum as f32
 }
 
 fn scale_of(vector: &[f32], range: f32) -> f32 {
@@ -104,4 +113,15 @@ impl PartialOrd for Near {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+}
+
+#[test]
+fn a_packed_vector_keeps_its_cosines() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let [one, other] = [(); 2].map(|()| Vec::from_iter((0..100).map(|_| (random.f32() - 0.3) / 4.0)));
+    let exact: f32 = one.iter().zip(&other).map(|(a, b)| a * b).sum();
+    let mut vectors = Vectors::new(100);
+    vectors.push(&Vectors::pack(&one));
+    assert!((vectors.near(&Probe::of(&other), 0).cosine - exact).abs() < 0.002);
+    assert!((cosine(vectors.packed(0), &Vectors::pack(&other)) - exact).abs() < 0.002);
 }
