@@ -10,7 +10,14 @@ import { bash, Home, Pi, readReports } from "./support/index.ts";
 const GO = `export default (pi) => pi.registerCommand("go", {
 	handler: async (id, ctx) => void (await ctx.navigateTree(id, { summarize: true })),
 });`;
-const SETTINGS = { cutAtTokens: 24_000, summaryTokens: 3000, keepTokens: 4000, protectTokens: 0, pruneAfterTurns: 1 };
+const SETTINGS = {
+	excludeTools: ["read"],
+	cutAtTokens: 24_000,
+	summaryTokens: 3000,
+	keepTokens: 4000,
+	protectTokens: 0,
+	pruneAfterTurns: 1,
+};
 
 /** Has Pi leave a branch, and pifold cut and prune in each way: unasked, between runs, and for /compact. */
 async function record(home) {
