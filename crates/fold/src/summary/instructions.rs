@@ -10,6 +10,8 @@ use super::section::{Section, Step, View};
 use crate::text::{clip, prompt, quote};
 
 const SENTENCE_WIDTH: usize = 240;
+/// Anything longer is data, such as JSON on one line.
+const LONGEST_SENTENCE_BYTES: usize = 2000;
 /// Half an instruction is worse than none.
 const SHORTEST_CLIP_WIDTH: usize = 120;
 /// Words after which a new clause begins.
@@ -92,7 +94,7 @@ fn sentences(line: &str) -> impl Iterator<Item = &str> {
 }
 
 fn is_instruction(sentence: &str) -> bool {
-    if sentence.ends_with(['?', '？']) {
+    if sentence.len() > LONGEST_SENTENCE_BYTES || sentence.ends_with(['?', '？']) {
         return false;
     }
     let sentence = sentence.to_lowercase().replace('’', "'");

@@ -80,14 +80,16 @@ pub fn printable(character: char) -> char {
 }
 
 /// Pi wraps a summary in `<summary>` tags.
-pub(crate) fn keep_wrapper_open(mut text: String) -> String {
+pub(crate) fn keep_wrapper_open(text: String) -> String {
     const TAG: &[u8] = b"</summary";
     let closes_wrapper = |&at: &usize| {
         text.as_bytes().get(at..at + TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))
     };
     let closers: Vec<usize> = memchr::memchr_iter(b'<', text.as_bytes()).filter(closes_wrapper).collect();
-    for at in closers.into_iter().rev() {
-        text.insert(at + 1, '\\');
+    if closers.is_empty() {
+        return text;
     }
-    text
+    let mut start = 0;
+    let ends = closers.into_iter().map(|at| at + 1).chain([text.len()]);
+    ends.map(|end| &text[std::mem::replace(&mut start, end)..end]).collect::<Vec<_>>().join("\\")
 }

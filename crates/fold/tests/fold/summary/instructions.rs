@@ -25,6 +25,7 @@ fn reports_questions_pastes_and_the_agents_words_are_no_instructions() {
     session
         .prompt(&format!("```\n{}```", "Never call this twice\n".repeat(8)))
         .reply("Never mind, I found it.");
+    session.prompt(&format!("[{}\"never\"]", "1,".repeat(5000)));
     assert_eq!(section(&summary(&session), "Standing instructions"), [""; 0]);
 }
 
