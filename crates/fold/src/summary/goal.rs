@@ -87,7 +87,9 @@ impl Section for Goal {
         let Some(first) = first else { return };
         let is_between = |scope: &&Scope| first < scope.request && scope.request < current.min(view.cut);
         let mut scopes: Vec<&Scope> = self.scopes.iter().filter(is_between).collect();
-        let room = if scopes.is_empty() { page.room() } else { page.room() * 3 / 5 };
+        // A clip that saves only a few words is not worth making.
+        let is_nearly_whole = width(&view.said(first)) + OVERHEAD / 2 <= page.room() * 3 / 5 + TERSE_WIDTH;
+        let room = if scopes.is_empty() || is_nearly_whole { page.room() } else { page.room() * 3 / 5 };
         add(view, page, first, "first", room.min(FIRST_REQUEST_WIDTH));
 
         // The latest change of scope matters most, and then those that led to the most work.

@@ -6,6 +6,7 @@ use pifold_session::{Message, Position, Role, Tokens};
 
 use super::focus::Focus;
 use super::page::Page;
+use crate::RECALL_TOOL;
 use crate::act::Act;
 use crate::history::History;
 use crate::params::Params;
@@ -35,7 +36,13 @@ impl Steps<'_> {
     pub fn each(self, start: Position, end: Position, mut visit: impl FnMut(&Step)) {
         for position in start.until(end) {
             let Some(message) = self.history.visible(position) else { continue };
-            if !matches!(&message.role, Role::Extension(kind) if self.skip_custom_types.contains(kind)) {
+            let is_skipped = match &message.role {
+                Role::Extension(kind) => self.skip_custom_types.contains(kind),
+                // Looking something up is no work, and what it gave back stands elsewhere.
+                Role::ToolResult(result) => result.tool == RECALL_TOOL,
+                _ => false,
+            };
+            if !is_skipped {
                 visit(&Step { position, message, acts: &self.history.acts(position) });
             }
         }

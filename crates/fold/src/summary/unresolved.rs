@@ -92,7 +92,7 @@ impl Section for Unresolved {
                 );
                 Some(format!("{} {}: {cause}", view.pointer(failure.at), act.describe(70)))
             });
-        let questions = self.asked.iter().map(|&at| (at, "you asked"));
+        let questions = self.asked.iter().map(|&at| (at, "assistant asked"));
         let questions =
             questions.chain(self.unanswered.iter().rev().take(3).map(|&at| (at, "not yet answered")));
         let questions =

@@ -45,6 +45,12 @@ fn a_name_is_found_with_no_space_around_it() {
 }
 
 #[test]
+fn a_method_call_is_no_file() {
+    assert_eq!(found("self.open_files.lock().json(body)"), [("open_files", Kind::Identifier)]);
+    assert_eq!(found("main.ts(12,3): oops"), [("main.ts", Kind::File)]);
+}
+
+#[test]
 fn words_numbers_and_data_are_not_names() {
     let base64 =
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJ/AAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use pifold_session::{Position, Role, strings_in};
 
+use crate::RECALL_TOOL;
 use crate::act::Effect;
 use crate::summary::section::{Step, Steps};
 use crate::text::names::{Kind, Name, scan};
@@ -118,7 +119,7 @@ impl Tally {
             }
             _ => {}
         }
-        for call in step.message.calls() {
+        for call in step.message.calls().filter(|call| call.name != RECALL_TOOL) {
             strings_in(&call.arguments, &mut |text| mention(text, heat::WRITTEN));
         }
         step.message.texts().for_each(|text| mention(text, heat));

@@ -1,6 +1,6 @@
 //! Finding the runs of bytes that may hold a name, fast.
 
-use super::shapes::{is_extension, read_compound, read_word};
+use super::shapes::{is_extension, read_compound, read_word, read_words};
 use super::{Kind, Name};
 
 const LONGEST_URL: usize = 120;
@@ -84,6 +84,8 @@ fn read_run<'a>(text: &'a str, floor: usize, seam: usize, visit: &mut impl FnMut
         && let Some(stem) = foreign_stem(text, start)
     {
         visit(Name { text: &text[stem..=start + extension.len()], kind: Kind::File });
+    } else if classes & SLASH == 0 && is_call(&bytes[end..]) {
+        read_words(run, visit);
     } else if run.len() <= LONGEST_RUN {
         let trimmed = run.trim_end_matches(['.', '-', '/', '+']);
         if trimmed.len() < run.len() {
@@ -92,6 +94,11 @@ fn read_run<'a>(text: &'a str, floor: usize, seam: usize, visit: &mut impl FnMut
         read_compound(trimmed, classes, visit);
     }
     end
+}
+
+/// Whether `rest` makes a call of what stands before it, as in `queue.lock()`, but not in `main.ts(12,3)`.
+fn is_call(rest: &[u8]) -> bool {
+    matches!(rest, [b'(', next, ..] if !next.is_ascii_digit())
 }
 
 /// How much of a run that starts with `first` is the rest of an escape: `\n` in quoted JSON, `%20` in a URL.

@@ -52,7 +52,7 @@ pub fn read_compound<'a>(run: &'a str, classes: u8, visit: &mut impl FnMut(Name<
     }
 }
 
-fn read_words<'a>(run: &'a str, visit: &mut impl FnMut(Name<'a>)) {
+pub fn read_words<'a>(run: &'a str, visit: &mut impl FnMut(Name<'a>)) {
     let mut start = 0;
     for word in run.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_') {
         read_word(&run[start..start + word.len()], visit);

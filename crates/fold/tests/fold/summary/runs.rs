@@ -56,7 +56,7 @@ fn a_failed_check_outlasts_a_failure_that_was_worked_around() {
 fn a_question_is_open_until_it_is_answered() {
     let mut session = session();
     session.reply("Fixed.\nShall I push?");
-    assert_eq!(section(&summary(&session), "Unresolved"), ["#2 you asked: Shall I push?"]);
+    assert_eq!(section(&summary(&session), "Unresolved"), ["#2 assistant asked: Shall I push?"]);
     session.prompt("Which branch is this on?").prompt("And then tidy up the imports");
     assert_eq!(section(&summary(&session), "Unresolved"), ["#3 not yet answered: Which branch is this on?"]);
     assert_eq!(section(&summary(session.reply("On main.")), "Unresolved"), [""; 0]);

@@ -51,6 +51,13 @@ fn the_calls_of_an_aborted_reply_never_happened() {
 }
 
 #[test]
+fn the_agents_use_of_recall_is_left_out() {
+    let recall = Exchange::new("fold_recall", json!({"query": "guessedName"}), "try pageChars");
+    let summary = summary(session().call(recall.clone()).call(recall.failing()));
+    assert_holds(&summary, &["[Goal]"], &["[Actions]", "[Unresolved]", "[Names]"]);
+}
+
+#[test]
 fn listed_extension_messages_are_skipped() {
     let mut session = session();
     session.entry(json!({"type": "custom_message", "customType": "ticker", "content": "buildNumber 7"}));
