@@ -92,10 +92,18 @@ fn replaced(now: Situation, kept_from: Position) -> Tokens {
     now.ledger.summary + now.history.tokens_between(now.ledger.start, kept_from)
 }
 
+/// A new cut cancels a pending one along with its clips, so it must not keep what those were to shorten.
+fn past_unwritten_clips(now: Situation) -> Position {
+    let cuts = now.history.pending().iter().filter(|pending| pending.summary.is_some());
+    let Some(clip) = cuts.flat_map(|cut| &cut.record.edits).max() else { return Position::FIRST };
+    tail::boundaries(now.history, clip.next()).last().map_or(now.history.end(), |(at, _)| at)
+}
+
 impl Cut {
     /// Nothing, if the summary would be empty.
     fn plan(self, now: Situation, rule: &str, limit: Tokens) -> Option<Plan> {
         let Self { kept_from, budget, clips } = self;
+        let kept_from = kept_from.max(past_unwritten_clips(now));
         let replaced = replaced(now, kept_from);
         let summary = now.sections.render(
             now.history,

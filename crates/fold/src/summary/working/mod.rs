@@ -27,7 +27,7 @@ const LINE_MARGIN: usize = 3;
 /// The section's share of a summary's `budget`. The other sections are served first, the more so in a
 /// large room.
 pub fn share(budget: Tokens, params: &Params) -> usize {
-    let for_others = params.room.percent(15).min(Tokens(4000));
+    let for_others = params.room.percent(15).clamp(Tokens(2400), Tokens(4000));
     (budget - for_others).min(budget.percent(65)).width()
 }
 

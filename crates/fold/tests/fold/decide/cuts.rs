@@ -165,3 +165,14 @@ fn an_overflow_at_least_halves_the_context_whatever_the_estimate() {
     act(&mut fold, &window(131_072), Trigger::Overflow).unwrap();
     assert!(size(&fold) <= before.percent(51));
 }
+
+#[test]
+fn a_cut_that_overtakes_a_pending_one_keeps_no_result_that_was_to_be_clipped() {
+    let params = cutting(32_768);
+    let mut fold = fold_of(&with_runs(with_runs(begun(), 0..12, 1000), 12..13, 40_000));
+    let pending = fold.decide(&params, Trigger::Request).unwrap();
+    assert!(pending.summary.is_some() && pending.record.edits == [at(27)]);
+    note(&mut fold, Note::Pending(pending));
+
+    assert_eq!(fold.decide(&params, Trigger::Overflow).unwrap().record.kept_from, Some(at(28)));
+}
