@@ -66,7 +66,7 @@ export interface Answer {
 export type Command =
 	| { name: "cut"; keep: number | null }
 	| { name: "prune" | "reset" | "on" | "off" }
-	| { name: "threshold"; value: number }
+	| { name: "threshold"; value: number | null }
 	| { name: "tools"; exclude: string[] };
 
 export interface Recalled {

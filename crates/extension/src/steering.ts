@@ -6,6 +6,7 @@ import type { BranchStatus, Command, Made, Outlook } from "./protocol.ts";
 import type { Invocation, Subcommand } from "./subcommand.ts";
 
 const LEAST_THRESHOLD = { percent: 10, tokens: 2000 };
+const LOW_THRESHOLD_TOKENS = 8000;
 
 export const cut: Subcommand = {
 	name: "cut",
@@ -13,13 +14,15 @@ export const cut: Subcommand = {
 	about: "Cut now, keep the last N prompts, then send the prompt",
 	async run(invocation) {
 		const { pi, ctx, words } = invocation;
-		const [, keep, prompt = ""] = /^(?:keep[:=]\s*(\S*)\s*)?(.*)$/is.exec(words) ?? [];
-		if (keep !== undefined && !/^\d{1,6}$/.test(keep)) {
+		const [, keep, prompt = ""] = /^(?:keep(?:[:=]\s*|\s+(?=\d+$))(\S*)\s*)?(.*)$/is.exec(words) ?? [];
+		const isMistyped = keep === undefined ? /^(keep\s+|\w+[:=])\d+(\s|$)/i.test(words) : !/^\d{1,6}$/.test(keep);
+		if (isMistyped) {
 			ctx.ui.setEditorText(`/fold cut ${words}`);
-			throw new Error("keep: takes a number of prompts, as in /fold cut keep:2");
+			throw new Error("to keep the last two prompts, say /fold cut keep:2");
 		}
 		const command: Command = { name: "cut", keep: keep === undefined ? null : Number(keep) };
-		await steer(invocation, command, (made) => (made ? `Cut: ${change(made)}` : "There is nothing to cut."));
+		const nothing = `There is nothing to cut${command.keep ? ` before the last ${counted(command.keep, "prompt")}` : ""}.`;
+		await steer(invocation, command, (made) => (made ? `Cut: ${change(made)}` : nothing));
 		if (prompt) pi.sendUserMessage(prompt, { deliverAs: "steer" });
 	},
 };
@@ -57,22 +60,30 @@ export const off: Subcommand = {
 
 export const threshold: Subcommand = {
 	name: "threshold",
-	takes: "N",
+	takes: "N|default",
 	about: "Cut at N percent of the room, or at N tokens",
-	question: "Cut at what size? For example 60%, or 80k",
+	question: "Cut at what size? For example 60%, 80k, or default",
 	async run(invocation) {
-		const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)\s*(%|k)?$/i.exec(invocation.words.replace(/[,_]/g, "")) ?? [];
-		const scale = unit.toLowerCase() === "k" ? 1000 : unit === "" && Number(digits) < 1 ? 100 : 1;
-		const value = Math.round(Number(digits) * scale);
-		const isPercent = value >= LEAST_THRESHOLD.percent && value <= 100;
-		if (!(isPercent || (unit !== "%" && value >= LEAST_THRESHOLD.tokens && value <= 1e9))) {
-			throw new Error(`say ${LEAST_THRESHOLD.percent}% to 100%, or ${LEAST_THRESHOLD.tokens} tokens or more`);
-		}
-		await steer(invocation, { name: "threshold", value }, (_, { cutAt }) =>
-			cutAt === null ? "Noted, though early cuts are off." : `This branch is cut at ${tokens(cutAt)} tokens.`,
-		);
+		const value = invocation.words.toLowerCase() === "default" ? null : sizeOf(invocation.words);
+		await steer(invocation, { name: "threshold", value }, (_, { cutAt }) => {
+			if (cutAt === null) return "Noted, though early cuts are off.";
+			const cut = `This branch is cut at ${tokens(cutAt)} tokens`;
+			if (value !== null && value > cutAt) return `${cut}, since the model's window has room for no more.`;
+			const isLow = value !== null && cutAt < LOW_THRESHOLD_TOKENS;
+			return isLow ? `${cut}. So low, nearly every turn may be cut; /fold threshold default undoes it.` : `${cut}.`;
+		});
 	},
 };
+
+/** Up to 100, a percentage of the room; above, a number of tokens. */
+function sizeOf(words: string): number {
+	const [, digits, unit = ""] = /^(\d+(?:\.\d+)?)\s*(%|k)?$/i.exec(words.replace(/[,_]/g, "")) ?? [];
+	const scale = unit.toLowerCase() === "k" ? 1000 : unit === "" && Number(digits) < 1 ? 100 : 1;
+	const value = Math.round(Number(digits) * scale);
+	const isPercent = value >= LEAST_THRESHOLD.percent && value <= 100;
+	if (isPercent || (unit !== "%" && value >= LEAST_THRESHOLD.tokens && value <= 1e9)) return value;
+	throw new Error(`say ${LEAST_THRESHOLD.percent}% to 100%, ${LEAST_THRESHOLD.tokens} tokens or more, or default`);
+}
 
 export const tools: Subcommand = {
 	name: "tools",
@@ -86,7 +97,7 @@ export const tools: Subcommand = {
 		for (;;) {
 			const rows = names.map((name) => `[${spared.has(name) ? "x" : " "}] ${name}`);
 			const choice = await ctx.ui.select("Never prune the results of", [...rows, "Done"]);
-			if (choice === undefined) return;
+			if (choice === undefined) return tell(ctx, "Nothing was changed. To save a choice, pick Done.");
 			const name = names[rows.indexOf(choice)];
 			if (name === undefined) break;
 			if (!spared.delete(name)) spared.add(name);

@@ -27,8 +27,8 @@ pub enum Command {
     Off,
     /// Cut at another size.
     Threshold {
-        /// Up to 100, a percentage of the room; above, a number of tokens.
-        value: u64,
+        /// Up to 100, a percentage of the room; above, a number of tokens. With none, the settings apply.
+        value: Option<u64>,
     },
     /// Spare these tools' results, in place of those in the `excludeTools` setting.
     Tools {
@@ -54,7 +54,7 @@ impl Control {
         match command {
             Command::On => self.is_off = false,
             Command::Off => self.is_off = true,
-            Command::Threshold { value } => self.threshold = Some(value),
+            Command::Threshold { value } => self.threshold = value,
             Command::Tools { exclude } => self.exclude_tools = Some(exclude),
             Command::Cut { .. } | Command::Prune | Command::Reset => self.request = Some(command),
         }

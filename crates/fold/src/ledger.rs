@@ -26,6 +26,8 @@ pub struct Ledger {
     pub scale_permille: u64,
     /// The size that the context would have if nothing had ever been cut or pruned, less the system's part.
     pub unfolded: Tokens,
+    /// Whether no entry with content has followed the latest cut.
+    pub(crate) is_just_cut: bool,
     /// The first position that the provider's latest count does not cover.
     uncounted_from: Position,
 }
@@ -41,6 +43,7 @@ impl Default for Ledger {
             reported: none,
             scale_permille: 1000,
             unfolded: none,
+            is_just_cut: false,
             uncounted_from: Position::FIRST,
         }
     }
@@ -72,6 +75,7 @@ impl Ledger {
     }
 
     pub(crate) fn add(&mut self, tokens: Tokens) {
+        self.is_just_cut = false;
         self.messages += tokens;
         self.unfolded += tokens;
         self.reported += tokens;
@@ -97,6 +101,7 @@ impl Ledger {
     pub(crate) fn cut(&mut self, start: Position, summary: &str, kept: Tokens) {
         (self.start, self.uncounted_from) = (start, start);
         self.summary = Tokens::of(summary) + SUMMARY_WRAPPER;
+        self.is_just_cut = true;
         self.messages = kept;
         self.reported = self.estimate();
     }

@@ -9,6 +9,7 @@ use crate::summary::Pointers;
 
 /// A tail shorter than this is not worth keeping on its own.
 const TINY_TAIL: Tokens = Tokens(400);
+const LEAST_SAVING: Tokens = Tokens(100);
 const SMALLEST_SUMMARY: Tokens = Tokens(200);
 
 struct Cut {
@@ -17,25 +18,28 @@ struct Cut {
     clips: Vec<Replacement>,
 }
 
-/// The cut that the person asked for, which keeps the last `prompts` prompts if they said how many.
+/// The cut that the person asked for, which keeps the last `prompts` prompts if they said how many. There is
+/// none if the context has no more than those, or if it would only wear down the last summary.
 pub fn on_request(now: Situation, prompts: Option<usize>) -> Option<Plan> {
     let Situation { history, ledger, params, .. } = now;
     let floor = ledger.start.next();
-    let usual = || tail::tail_start(history, floor, params.keep_tokens.min(ledger.messages / 2));
     let kept_from = match prompts {
-        None => usual(),
+        None if ledger.is_just_cut => return None,
+        None => tail::tail_start(history, floor, params.keep_tokens.min(ledger.messages / 2)),
         Some(0) => history.end(),
         Some(count) => {
-            let starts: Vec<_> =
-                tail::boundaries(history, floor).filter(|&(at, _)| tail::is_prompt(history, at)).collect();
-            let enough = starts.iter().skip(count - 1).find(|&&(_, tail)| tail >= TINY_TAIL);
-            enough.or(starts.last()).map_or_else(usual, |&(at, _)| at)
+            let prompts = tail::boundaries(history, floor).filter(|&(at, _)| tail::is_prompt(history, at));
+            let starts: Vec<_> = prompts.skip(count - 1).collect();
+            starts.iter().find(|&&(_, tail)| tail >= TINY_TAIL).or(starts.last())?.0
         }
     };
-    let kept_from = kept_from.min(tail::fresh_start(history));
-    let budget = ledger.unscaled(params.summary_tokens).min(replaced(now, kept_from).percent(90));
-    let cut = Cut { kept_from, budget, clips: Vec::new() };
-    (kept_from > ledger.start).then(|| cut.plan(now, "asked for", Tokens(0)))?
+    let kept_from = Some(kept_from.min(tail::fresh_start(history))).filter(|&at| at > ledger.start)?;
+    let taken = history.tokens_between(ledger.start, kept_from);
+    let is_first = ledger.summary == Tokens(0);
+    let affordable = if is_first { taken.percent(90) } else { ledger.summary + taken / 2 };
+    let budget = ledger.unscaled(params.summary_tokens).min(affordable);
+    let plan = Cut { kept_from, budget, clips: Vec::new() }.plan(now, "asked for", Tokens(0))?;
+    (is_first || plan.why.before - plan.why.after >= LEAST_SAVING).then_some(plan)
 }
 
 /// The provider has shown that the context is too large, whatever the estimate says: at least halve it.

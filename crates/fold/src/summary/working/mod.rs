@@ -18,6 +18,8 @@ use crate::file_text::{FileText, Part};
 use crate::text::quote;
 
 const CHUNK_LINES: usize = 6;
+/// Only a chunk that is wider than this is worth less for its width. Else closing braces would come first.
+const WIDE_CHUNK: usize = 360;
 /// The widest that `same file, lines 30-52:` gets, and what `, as of #57` adds to a file's first header.
 const HEADER_WIDTH: usize = 28;
 const AS_OF_WIDTH: usize = 12;
@@ -43,7 +45,7 @@ struct Chunk {
     stretch: usize,
     lines: Range<usize>,
     width: usize,
-    /// The chance that an edit quotes them, for each character of room.
+    /// The chance that an edit quotes them, for the room that they take.
     worth: u64,
 }
 
@@ -78,6 +80,7 @@ impl Section for Working {
             let numbers = |first: usize| format!(", lines {}-{}", first + range.start, first + range.end - 1);
             let place = part.first_line.map(numbers).unwrap_or_default();
             let header = match file.path == previous_path {
+                true if place.is_empty() => "same file, elsewhere".to_owned(),
                 true => format!("same file{place}"),
                 false => format!(
                     "file {}{place}, as of {}",
@@ -96,28 +99,38 @@ impl Section for Working {
 fn chunks_of(stretch: usize, lines: &[&str], heat: &[u64]) -> impl Iterator<Item = Chunk> {
     (0..lines.len()).step_by(CHUNK_LINES).map(move |start| {
         let range = start..lines.len().min(start + CHUNK_LINES);
-        let width = lines[range.clone()].iter().map(|line| width(line) + LINE_MARGIN).sum();
-        let worth = heat[range.clone()].iter().sum::<u64>() / (width + HEADER_WIDTH) as u64;
-        Chunk { stretch, lines: range, width, worth }
+        let width: usize = lines[range.clone()].iter().map(|line| width(line) + LINE_MARGIN).sum();
+        let mean_heat = heat[range.clone()].iter().sum::<u64>() / range.len() as u64;
+        Chunk { stretch, lines: range, width, worth: mean_heat / width.max(WIDE_CHUNK) as u64 }
     })
 }
 
 /// The worthiest of `chunks` that fit in `room` and that the kept tail does not show, in the files' order.
+/// Files that were only read get half of it at most.
 fn choose(view: &View, stretches: &[Stretch], mut chunks: Vec<Chunk>, mut room: usize) -> Vec<Chunk> {
     let tail = lines_in_tail(view);
     let (mut edges, mut named) = (HashSet::default(), HashSet::default());
+    let mut room_for_unchanged = room / 2;
     chunks.sort_by_key(|chunk| Reverse(chunk.worth));
     chunks.retain(|chunk| {
         let Stretch { file, lines, .. } = &stretches[chunk.stretch];
         let ends = [(chunk.stretch, chunk.lines.start), (chunk.stretch, chunk.lines.end)];
-        let headers_saved = ends.iter().filter(|end| edges.contains(*end)).count();
+        let joins = ends.iter().filter(|end| edges.contains(*end)).count();
+        let lines = lines[chunk.lines.clone()].iter().map(|line| line.trim());
+        let mut telling = lines.filter(|line| line.contains(char::is_alphanumeric)).peekable();
+        let is_shown = telling.peek().is_some() && telling.clone().all(|line| tail.contains(line));
+        let is_scrap = joins == 0 && (telling.peek().is_none() || room < WIDE_CHUNK);
+
         let name = if named.contains(&file.path) { 0 } else { width(&file.path) + AS_OF_WIDTH };
-        let left = (room + headers_saved * HEADER_WIDTH).checked_sub(HEADER_WIDTH + name + chunk.width);
-        let telling =
-            || lines[chunk.lines.clone()].iter().map(|line| line.trim()).filter(|line| line.len() > 3);
-        let is_news = || telling().next().is_none() || !telling().all(|line| tail.contains(line));
-        let Some(left) = left.filter(|_| is_news()) else { return false };
-        room = left;
+        let cost = (HEADER_WIDTH + name + chunk.width).saturating_sub(joins * HEADER_WIDTH);
+        let unchanged = if file.last_change().is_none() { cost } else { 0 };
+        if is_shown || is_scrap || cost > room || unchanged > room_for_unchanged {
+            return false;
+        }
+        room -= cost;
+        // What fits in less than a wide chunk's room would only be scraps.
+        room_for_unchanged =
+            Some(room_for_unchanged - unchanged).filter(|&left| left >= WIDE_CHUNK).unwrap_or(0);
         edges.extend(ends);
         named.insert(&file.path);
         true

@@ -44,8 +44,10 @@ fn a_threshold_is_a_share_of_the_room_or_a_size() {
     let params = Params { prune: false, ..window(116_384) };
     for (value, cuts) in [(25, true), (35, false), (25_000, true), (35_000, false)] {
         let mut fold = fold_of(&with_runs(begun(), 0..30, 1000));
-        obey(&mut fold, &params, Command::Threshold { value });
+        obey(&mut fold, &params, Command::Threshold { value: Some(value) });
         assert_eq!(fold.decide(&params, Trigger::Turn).is_some(), cuts, "at {value}");
+        obey(&mut fold, &params, Command::Threshold { value: None });
+        assert_eq!(fold.decide(&params, Trigger::Turn), None);
     }
 }
 
@@ -62,4 +64,24 @@ fn the_tools_that_were_picked_replace_those_of_the_settings() {
 fn a_command_with_nothing_to_do_does_not_hold_up_a_cut() {
     let mut fold = fold_of(&with_runs(begun(), 0..40, 1000));
     assert!(obey(&mut fold, &window(32_768), Command::Reset).unwrap().summary.is_some());
+}
+
+#[test]
+fn a_cut_keeps_the_prompts_that_were_asked_for_or_is_not_made() {
+    let mut session = with_runs(begun(), 0..4, 1000);
+    session.reply("Done.").prompt("And the coast.");
+    let mut session = with_runs(session, 4..7, 1000);
+    session.reply("Done.");
+    let kept_from = |keep| {
+        obey(&mut fold_of(&session), &window(131_072), Command::Cut { keep: Some(keep) })?.record.kept_from
+    };
+    assert_eq!([0, 1, 2, 99].map(kept_from), [Some(at(19)), Some(at(11)), None, None]);
+}
+
+#[test]
+fn cutting_again_at_once_does_nothing() {
+    let mut session = with_runs(begun(), 0..20, 1000);
+    let mut fold = fold_of(session.reply("Done."));
+    assert!(obey(&mut fold, &window(131_072), Command::Cut { keep: None }).is_some());
+    assert_eq!(obey(&mut fold, &window(131_072), Command::Cut { keep: None }), None);
 }

@@ -71,3 +71,16 @@ fn text_that_a_command_rewrote_or_that_holds_credentials_is_left_out() {
         "{section}"
     );
 }
+
+#[test]
+fn files_that_were_only_read_take_half_the_room_in_long_runs() {
+    let mut session = begun();
+    for name in ["a", "b", "c", "d", "e"] {
+        let text = format!("{}\n{}", source(name, 30), "}\n".repeat(12)).repeat(8);
+        session.call(Exchange::read(&format!("src/{name}.ts"), &text));
+    }
+    let section = working_files(&session, 8000);
+
+    assert!((4000..=8000).contains(&section.len()), "{section}");
+    assert!(section.lines().filter(|line| !line.starts_with(' ')).count() <= 3, "{section}");
+}
