@@ -200,3 +200,24 @@ test("live appends are repacked before the daemon leaves, under the same root ha
 	assert.ok(!existsSync(open) && Buffer.concat([...filesIn(join(home.store, "log")).values()]).length < loose / 2);
 	home.pifold("verify", "--root", root, "--sources");
 });
+
+test("of two files of one session, a path erases one and names the other, and the id erases both", (t) => {
+	const home = new Home(t);
+	const [first] = store(home, "apple");
+	const copies = ["b", "c"].map((name) => home.write(join(home.sessions, `${name}.jsonl`), header("apple")));
+	home.pifold("index");
+	const { stderr } = home.run(["forget", first, "--yes"]);
+	assert.ok(copies.every((copy) => stderr.includes(`still stored: apple (${copy}`)));
+	assert.equal(home.json("forget", "apple", "--yes").length, 2);
+});
+
+test("repair takes in nothing new of a session that is excluded", (t) => {
+	const home = new Home(t);
+	const [apple] = store(home, "apple");
+	const stored = readFileSync(apple, "utf8");
+	home.pifold("stop");
+	home.configure({ exclude: ["/app"] });
+	appendFileSync(apple, prompt("b", "private"));
+	home.pifold("repair");
+	assert.equal(home.pifold("export", "apple"), stored);
+});

@@ -88,6 +88,13 @@ pub enum Fault {
     TornTail,
 }
 
+impl Damage {
+    /// False for a write that is under way, or that a crash cut short: it was never reported as stored.
+    pub fn is_fault(&self) -> bool {
+        self.fault != Fault::TornTail
+    }
+}
+
 pub(crate) trait Doing<T> {
     fn doing(self, action: &'static str, file: &str) -> Result<T, Error>;
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use pifold_log::{Disk, Fault, Folder, Hash, Log};
+use pifold_log::{Disk, Folder, Hash, Log};
 
 use crate::manifest::Manifest;
 use crate::record::Record;
@@ -90,7 +90,7 @@ impl Archive {
 
     /// There is no telling whose bytes an unreadable frame holds, nor which lines its records needed.
     pub(crate) fn refuse_damage(&self) -> Result<(), Error> {
-        let damage = self.log.damage().iter().find(|damage| damage.fault != Fault::TornTail);
+        let damage = self.log.damage().iter().find(|damage| damage.is_fault());
         damage.map_or(Ok(()), |damage| Err(pifold_log::Error::Damaged(damage.clone()).into()))
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use pifold_log::{Damage, Fault};
+use pifold_log::Damage;
 use pifold_session::SessionId;
 
 use crate::{FileId, StoredFile};
@@ -77,7 +77,7 @@ pub enum Difference {
 impl Finding {
     /// False for the one finding that is no fault: a write that is under way, or that a crash cut short.
     pub fn is_fault(&self) -> bool {
-        !matches!(self, Self::Bytes(Damage { fault: Fault::TornTail, .. }))
+        !matches!(self, Self::Bytes(damage) if !damage.is_fault())
     }
 
     /// The file that it is about, where that is known.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use pifold_log::Segment;
 
 use crate::refill::unless_unreadable;
-use crate::{Archive, Error, FileId, Finding, State, Store, StoredFile};
+use crate::{Archive, Error, FileId, Finding, State, Store};
 
 /// What a repair did, and what it could not do.
 #[derive(Debug)]
@@ -23,15 +23,18 @@ pub struct Repaired {
 /// Mends what can be mended. It is safe to run again, as when a session file has come back from a backup.
 ///
 /// `lock` gives the store. It is held for one step at a time, and not while the whole log is read, so that others
-/// can use the store meanwhile.
-pub fn repair<S: DerefMut<Target = Store>>(lock: impl Fn() -> S) -> Result<Repaired, Error> {
+/// can use the store meanwhile. If a file or its working directory `is_excluded`, only holes in it are filled.
+pub fn repair<S: DerefMut<Target = Store>>(
+    lock: impl Fn() -> S,
+    is_excluded: impl Fn(&Path) -> bool,
+) -> Result<Repaired, Error> {
     let disk = lock().log.disk();
     let verify = || Archive::on(disk.clone())?.verify(&|_| {});
     let sound = Archive::on(disk.clone())?.sound_segments()?;
     let set_aside = lock().set_damage_aside(&sound)?;
 
     let mut taken_from = BTreeSet::new();
-    let paths = lock().distrust_sources();
+    let paths = lock().distrust_sources(&is_excluded);
     for path in paths {
         if unless_unreadable(lock().take_again(&path))? {
             taken_from.insert(path);
@@ -63,11 +66,14 @@ impl Store {
 
     /// Has every session file compared in full when it is next seen. Gives their paths, with those of the files
     /// that only the catalog remembers.
-    fn distrust_sources(&mut self) -> BTreeSet<PathBuf> {
+    fn distrust_sources(&mut self, is_excluded: &dyn Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
         self.catalog.rows.values_mut().for_each(|row| row.seen = None);
         let unknown = self.catalog.rows.iter().filter(|(id, _)| !self.manifest.files.contains_key(id));
-        let present = self.files().filter(|file| file.state() == State::Present).map(StoredFile::path);
-        present.chain(unknown.map(|(_, row)| row.path())).map(Path::to_owned).collect()
+        let present = self.files().filter(|file| file.state() == State::Present);
+        let all = present.map(|file| (file.path(), self.about(file).cwd));
+        let all = all.chain(unknown.map(|(_, row)| (row.path(), row.about.cwd.clone())));
+        let wanted = all.filter(|(path, cwd)| !is_excluded(path) && !is_excluded(Path::new(cwd)));
+        wanted.map(|(path, _)| path.to_owned()).collect()
     }
 
     /// Says whether the file had anything that the log lacked at its end.

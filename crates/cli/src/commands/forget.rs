@@ -65,6 +65,16 @@ impl Args {
                 terminal::notice(format_args!("{} itself is still there", file.path().display()));
             }
         }
+        let is_left = |other: &&StoredFile| {
+            files.iter().any(|file| file.session() == other.session())
+                && files.iter().all(|file| file.id() != other.id())
+        };
+        for other in archive.files().filter(is_left) {
+            terminal::notice(format_args!(
+                "another file of the session is still stored: {}",
+                described(other)
+            ));
+        }
         if self.yes {
             terminal::notice(CAVEAT);
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use globset::{Glob, GlobSet};
 
 #[derive(Default)]
-pub(super) struct Exclusions(GlobSet);
+pub(crate) struct Exclusions(GlobSet);
 
 impl Exclusions {
     /// A glob that starts with neither `/` nor `~` may match at any depth.

@@ -16,6 +16,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crossbeam_channel::{Receiver, Sender};
 use parking_lot::Mutex;
 
+pub(crate) use self::exclude::Exclusions;
 use self::job::Job;
 pub(crate) use self::job::answer;
 pub use self::job::{Advance, Report, Request};

@@ -1,12 +1,12 @@
 //! What the daemon does to the store without being asked.
 
-use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use pifold_store::{Comeback, State, StoredFile};
 
 use crate::Error;
 use crate::daemon::Daemon;
+use crate::server::inode;
 
 const TICK: Duration = Duration::from_secs(2);
 /// A chore that failed, as on a full disk, is costly and will not succeed at once.
@@ -15,12 +15,11 @@ const REPACK_AFTER_IDLE: Duration = Duration::from_secs(20);
 
 /// The thread's work, until the daemon stops.
 pub(crate) fn run(daemon: &Daemon) {
-    let folder = || daemon.config.store.metadata().ok().map(|metadata| metadata.ino());
-    let (own_folder, mut pause) = (folder(), TICK);
+    let (own_folder, mut pause) = (inode(&daemon.config.store), TICK);
     loop {
         let is_last = daemon.activity.stops_within(pause);
         // A repack would write a store that the person has deleted back to the disk.
-        if folder() != own_folder {
+        if inode(&daemon.config.store) != own_folder {
             return;
         }
         let may_repack = is_last || daemon.activity.idle_for() >= REPACK_AFTER_IDLE;

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 pub(crate) use self::chores::run;
 pub use self::reported::Reported;
 use crate::daemon::Daemon;
+use crate::intake::Exclusions;
 use crate::{Error, search, semantic};
 
 /// What to do to the store.
@@ -42,7 +43,11 @@ pub(crate) fn answer(daemon: &Daemon, request: Request) -> Result<Value, Error> 
 }
 
 fn repair(daemon: &Daemon) -> Result<Repaired, Error> {
-    let repaired = pifold_store::repair(|| daemon.store.write())?;
+    let exclusions = Exclusions::new(&daemon.settings().exclude, daemon.config.home.as_deref());
+    // Reading the whole log would fill the shared pool, which cuts need.
+    let pool = rayon::ThreadPoolBuilder::new().build().map_err(Error::refused)?;
+    let repaired =
+        pool.install(|| pifold_store::repair(|| daemon.store.write(), |path| exclusions.cover(path)))?;
     let has_changed = !(repaired.set_aside.is_empty() && repaired.taken_from.is_empty());
     if has_changed || !search::check(&daemon.config.store).is_empty() {
         search::rebuild(daemon);

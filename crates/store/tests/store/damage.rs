@@ -42,7 +42,7 @@ impl Small {
 fn repaired(image: &Image) -> (Store, Repaired, std::sync::Arc<Memory>) {
     let disk = Memory::holding(image, 0);
     let store = RefCell::new(Store::on(disk.clone()).unwrap());
-    let repaired = repair(|| store.borrow_mut()).unwrap();
+    let repaired = repair(|| store.borrow_mut(), |_| false).unwrap();
     (store.into_inner(), repaired, disk)
 }
 
