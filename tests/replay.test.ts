@@ -147,7 +147,7 @@ test("a session that pifold compacted inside Pi", async (t) => {
 		for (const { cut } of cuts) assert.match(home.pifold("diff", file, "--fold", "--cut", cut), /identical/);
 		const settings = diff(file, "--old-set", "summaryTokens=900", "--set", "summaryTokens=300");
 		assert.ok(settings.new.text.length <= 1200 && settings.old.text.length > 1200 && settings.old.text.length <= 3600);
-		const branches = diff(file, "--leaf", left, "--leaf", cuts.at(-1).entry);
+		const branches = diff(file, "--leaf", left, "--leaf", cuts.at(-1).id);
 		assert.match(branches.old.text, /now: Try the first reports/);
 		assert.ok(branches.onlyNew.files.includes("report-30.txt"));
 		assert.match(home.pifold("diff", file, fork), /identical/);
@@ -201,6 +201,8 @@ test("a folder is simulated whole, and what is no session in it is passed over",
 		home.json("simulate", home.sessions, ...args),
 	);
 	assert.equal(usual.length, 2);
+	assert.equal(early[0].cutAtTokens, 12_000);
+	assert.equal(early[0].decisions.filter(({ kind }) => kind === "cut").length, early[0].simulated.cuts);
 	for (const [index, { recorded, simulated }] of early.entries()) {
 		assert.ok(recorded.cuts === 0 && simulated.cuts > usual[index].simulated.cuts);
 	}

@@ -22,6 +22,7 @@ pub struct Finding {
     /// The line of the file on which it starts.
     pub line: u64,
     /// The last of its entries.
+    #[serde(rename = "id")]
     pub entry: EntryId,
     /// Whether it lies on the branch that Pi opens.
     pub on_last_branch: bool,

@@ -66,7 +66,7 @@ fn print_json(context: &Context) -> io::Result<()> {
         terminal::json(&json!({
             "role": message.role.name(),
             "number": sent.position,
-            "entry": sent.entry,
+            "id": sent.entry,
             "tool": message.result().map(|result| &result.tool),
             "command": if let Role::Shell(shell) = &message.role { Some(&shell.command) } else { None },
             "pruned": sent.is_pruned,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use pifold_daemon::Config;
 use pifold_fold::Params;
-use pifold_replay::{Kind, Totals, Trace, last_params, simulate};
-use serde_json::json;
+use pifold_replay::{Event, Kind, Totals, Trace, last_params, simulate};
+use serde_json::{Value, json};
 
 use super::Outcome;
 use crate::figures::{grouped, reason, sparkline};
@@ -65,10 +65,11 @@ impl Args {
                     "path": path,
                     "session": source.session.header().map(|header| &header.id),
                     "isEstimate": true,
-                    "params": params,
+                    "window": params.window,
+                    "cutAtTokens": params.cut_at_tokens,
                     "recorded": recorded,
                     "simulated": simulated,
-                    "decisions": traces[1].events(),
+                    "decisions": Vec::from_iter(traces[1].events().iter().filter_map(decision_as_json)),
                 }))?);
             }
             if !is_many {
@@ -96,6 +97,18 @@ impl Args {
         }
         count.finish().map(|()| Outcome::Success)
     }
+}
+
+/// `event`, if it is pifold's.
+fn decision_as_json(event: &Event) -> Option<Value> {
+    Some(json!({
+        "kind": event.kind,
+        "after": event.after,
+        "reason": event.why.as_ref()?.rule,
+        "tokensBefore": event.from,
+        "tokensAfter": event.to,
+        "edits": event.edits,
+    }))
 }
 
 fn print_plots(traces: &[Trace; 2], params: &Params) -> io::Result<()> {
