@@ -81,3 +81,13 @@ test("a model can be a folder, and one that is no model is named", (t) => {
 	home.pifold("index", "--semantic");
 	assert.equal(home.best(QUESTION), ANSWER);
 });
+
+test("a query whose program hangs is answered by keyword", (t) => {
+	const home = new SemanticHome(t);
+	home.story();
+	home.pifold("index", "--semantic");
+	home.install("exec sleep 600");
+	const { stdout, stderr } = home.run(["search", "backoff", "loop"]);
+	assert.match(stdout, /auth renewal/);
+	assert.match(stderr, /keywords alone.*too long/);
+});

@@ -193,7 +193,8 @@ pub(crate) fn leave(daemon: &Daemon, Leave { caller, onto, focus }: &Leave) -> R
 }
 
 pub(crate) fn diff(daemon: &Daemon, caller: &Caller) -> Result<Option<String>, Error> {
-    let brief = daemon.live.with(caller, |live| pifold_replay::last_cut_diff(live.fold.history().branch()))?;
+    let brief =
+        daemon.live.with(caller, |live| pifold_replay::last_cut_diff(live.fold.history().branch()))?;
     let whole = caller.file.as_ref().map(|_| format!("\nTo see all of it: pifold diff {}", caller.id));
     Ok(brief.map(|brief| brief + &whole.unwrap_or_default()))
 }

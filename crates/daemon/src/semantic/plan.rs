@@ -70,9 +70,9 @@ pub(super) fn tasks(daemon: &Daemon, index: Option<&Index>) -> Vec<Task> {
 }
 
 impl Coverage {
-    pub fn of(daemon: &Daemon, index: Option<&Index>, is_wanted: impl Fn(FileKey) -> bool) -> Self {
+    pub fn of(store: &Store, index: Option<&Index>, is_wanted: impl Fn(FileKey) -> bool) -> Self {
         let mut coverage = Self::default();
-        for file in present(&daemon.store.read()).filter(|file| is_wanted(FileKey(file.id().0))) {
+        for file in present(store).filter(|file| is_wanted(FileKey(file.id().0))) {
             coverage.all += file.latest().bytes();
             for tier in Tier::ALL {
                 coverage.left[tier as usize] += bytes_left(index, file, tier);

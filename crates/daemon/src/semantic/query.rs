@@ -14,7 +14,8 @@ use super::{Launch, Trouble};
 use crate::daemon::Daemon;
 
 /// Past this, the keywords answer alone. Starting the program takes a fraction of a second.
-const PATIENCE: Patience = Patience { limit: Duration::from_secs(8), is_unwanted: &|| false };
+const QUERY_LIMIT: Duration = Duration::from_secs(8);
+const STORE_LIMIT: Duration = Duration::from_millis(200);
 const IDLE: Duration = Duration::from_secs(120);
 /// What was written in the last moments is not worth a word.
 const COVERED_PERCENT: u8 = 95;
@@ -43,10 +44,11 @@ pub(crate) fn meaning_of(daemon: &Daemon, text: &str) -> Option<Meaning> {
     if index.is_none() && state.trouble_of(&launch).is_some() {
         return None;
     }
-    let mut outcome = state.asking.embed(&launch, text);
+    let deadline = Instant::now() + QUERY_LIMIT;
+    let mut outcome = state.asking.embed(&launch, text, deadline);
     // The program may have died while it was idle.
     if matches!(outcome, Err(Trouble::Crashed(_))) {
-        outcome = state.asking.embed(&launch, text);
+        outcome = state.asking.embed(&launch, text, deadline);
     }
     *state.asking.trouble.lock() = outcome.as_ref().err().cloned();
     let meaning = outcome.ok().zip(index).and_then(|((fingerprint, vector), index)| {
@@ -76,8 +78,10 @@ pub(crate) fn caveat(daemon: &Daemon, files: Option<&HashSet<FileKey>>) -> Optio
         return is_news
             .then(|| format!("This went by keywords alone. Search by meaning is unavailable: {reason}."));
     }
+    // A search of the current session needs no store, and should not wait for one that is being repacked.
+    let store = daemon.store.try_read_for(STORE_LIMIT)?;
     let coverage =
-        Coverage::of(daemon, index.as_deref(), |file| files.is_none_or(|files| files.contains(&file)));
+        Coverage::of(&store, index.as_deref(), |file| files.is_none_or(|files| files.contains(&file)));
     let [dialogue, tools] = coverage.percents();
     (dialogue.min(tools) < COVERED_PERCENT).then(|| {
         format!(
@@ -88,18 +92,19 @@ pub(crate) fn caveat(daemon: &Daemon, files: Option<&HashSet<FileKey>>) -> Optio
 
 impl Asking {
     /// The model's fingerprint, and its vector for `text`.
-    fn embed(&self, launch: &Launch, text: &str) -> Result<(String, Vec<f32>), Trouble> {
-        let mut slot = self.running.try_lock_for(PATIENCE.limit).ok_or(Trouble::Silent)?;
+    fn embed(&self, launch: &Launch, text: &str, deadline: Instant) -> Result<(String, Vec<f32>), Trouble> {
+        let mut slot = self.running.try_lock_until(deadline).ok_or(Trouble::Silent)?;
+        let patience = Patience { limit: QUERY_LIMIT, is_unwanted: &|| Instant::now() >= deadline };
         let (mut embedder, ready) = match slot.take().filter(|it| it.launch == *launch) {
             Some(running) => (running.embedder, running.ready),
             None => {
                 // A GPU takes longer to start than the CPU takes to answer.
                 let mut embedder = Embedder::spawn(&launch.on_cpu(), Job::Queries, false)?;
-                let ready = embedder.ready(PATIENCE, &|_| ())?;
+                let ready = embedder.ready(patience, &|_| ())?;
                 (embedder, ready)
             }
         };
-        let answer = (ready.fingerprint.clone(), embedder.embed(&[text], &ready, PATIENCE)?.remove(0));
+        let answer = (ready.fingerprint.clone(), embedder.embed(&[text], &ready, patience)?.remove(0));
         *slot = Some(Running { embedder, ready, launch: launch.clone(), last_used: Instant::now() });
         Ok(answer)
     }

@@ -63,7 +63,7 @@ pub(crate) fn status(daemon: &Daemon) -> Status {
     let state = &daemon.semantic;
     let Some(launch) = Launch::of(&daemon.config, &daemon.settings()) else { return Status::default() };
     let (index, trouble) = (state.index_of(&launch), state.trouble_of(&launch));
-    let coverage = Coverage::of(daemon, index.as_deref(), |_| true);
+    let coverage = Coverage::of(&daemon.store.read(), index.as_deref(), |_| true);
     let [dialogue_percent, tools_percent] = coverage.percents();
     let passages = index.map_or(0, |index| index.vector_count());
     let shared = state.shared.lock();

@@ -17,8 +17,8 @@ pub(super) enum Trouble {
     Silent,
     #[error("its index cannot be written: {0}")]
     Disk(String),
-    /// The answer is no longer wanted.
-    #[error("it was interrupted")]
+    /// The answer is no longer wanted. Only a query that has run out of time reports this.
+    #[error("pifold-embed took too long")]
     Interrupted,
 }
 
