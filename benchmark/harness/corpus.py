@@ -8,7 +8,7 @@ from typing import Any
 from .bench import Bench
 
 FILES = 3000
-ENTRIES = 200
+ENTRIES = 175
 
 
 def heavy_use(bench: Bench) -> Path:

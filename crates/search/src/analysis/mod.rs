@@ -4,6 +4,7 @@
 //! several, one for the whole: `rotateToken` gives `rotat`, `token` and `rotatetoken`. In a script without
 //! spaces each character is a word, and its whole is the pair that it forms with the next.
 
+mod recent;
 mod terms;
 mod tokenizer;
 mod words;

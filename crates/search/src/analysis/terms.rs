@@ -68,7 +68,7 @@ impl Analyzer {
 
     /// Where [`Analyzer::answer`] has the terms of a word, until the next is looked up.
     pub fn look_up(&mut self, text: &str, word: &Word) -> usize {
-        let key = &text[word.span.start..word.pair_end.unwrap_or(word.span.end)];
+        let key = &text[word.with_pair()];
         if let Some(&answer) = self.known.get(key) {
             return answer;
         }

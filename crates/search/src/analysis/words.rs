@@ -15,6 +15,14 @@ pub(crate) struct Word {
     pub pair_end: Option<usize>,
 }
 
+impl Word {
+    /// The bytes on which its terms depend.
+    #[inline]
+    pub fn with_pair(&self) -> Range<usize> {
+        self.span.start..self.pair_end.unwrap_or(self.span.end)
+    }
+}
+
 /// The words of a text, less its escape codes and its base64.
 pub(crate) struct Words<'a> {
     text: &'a str,
@@ -42,6 +50,7 @@ impl<'a> Words<'a> {
         self.text[at..].chars().next()
     }
 
+    #[inline]
     fn spaced_end(&self, start: usize) -> usize {
         let bytes = self.text.as_bytes();
         let mut end = start;
@@ -78,6 +87,7 @@ impl<'a> Words<'a> {
         is_base64.then_some(self.plain_until)
     }
 
+    #[inline]
     fn spaced_word(&mut self) -> Option<Word> {
         let start = self.at;
         self.at = self.spaced_end(start);
@@ -105,6 +115,7 @@ impl<'a> Words<'a> {
 impl Iterator for Words<'_> {
     type Item = Word;
 
+    #[inline]
     fn next(&mut self) -> Option<Word> {
         loop {
             let start = self.at;

@@ -125,6 +125,18 @@ fn any_text_is_a_query_that_finds_itself() {
 }
 
 #[test]
+fn words_that_differ_in_one_byte_are_told_apart_at_every_length() {
+    let words: Vec<String> =
+        (1..40).flat_map(|length| ["j", "k"].map(|last| "x".repeat(length) + last)).collect();
+    let texts: Vec<String> = words.iter().map(|word| format!("{word}{:40}", "")).collect();
+    let twice: Vec<&str> = texts.iter().chain(&texts).map(String::as_str).collect();
+    let corpus = Corpus::of_prompts(&twice);
+    for (place, word) in words.iter().enumerate() {
+        assert_eq!(corpus.find(word), [place + words.len(), place], "{word}");
+    }
+}
+
+#[test]
 fn a_query_past_the_limit_is_refused() {
     assert!(Query::parse(&"a ".repeat(2000)).is_ok());
     assert!(matches!(Query::parse(&"a ".repeat(2001)), Err(Error::LongQuery)));
