@@ -19,7 +19,7 @@ test("entries are named by number, list, range, hash or call id, however a model
 	for (const entry of [3, "3", "#3", " #3 ", [3], "[3]", ref, ref.slice(1), "call_x|fc_y", "call_x"]) {
 		assert.equal((await diary.recall({ entry })).text, "[#3 tool bash]\nthree", JSON.stringify(entry));
 	}
-	for (const entry of ["3,4", [3, "#4"], '["#3", "#4"]', "3-4", "#3..#4", "3 to 4", "4-3", "3-", "3-99", "3 4 3"]) {
+	for (const entry of ["3,4", [3, "#4"], '["#3", "#4"]', "3-4", "#3..#4", "3 to 4", "3-", "3-99", "3 4 3"]) {
 		assert.equal(headings(await diary.recall({ entry })), "#3 #4", JSON.stringify(entry));
 	}
 	for (const written of [3, '{"entry": 3}', { entries: [3] }])
@@ -42,6 +42,7 @@ test("a call that cannot be met says what to do", async (t) => {
 		[{}, /give `query` to search/],
 		[{ q: "zebra" }, /`q` had no effect/],
 		[{ entry: 2 }, /no #2: this branch has 1 entries/],
+		[{ entry: "9-8" }, /runs backwards/],
 		[{ entry: 0 }, /the first is 1/],
 		[{ entry: "zebra" }, /to search, use `query`/],
 		[{ entry: "@abcdef0123" }, /no entry @abcdef0123 in this project/],

@@ -47,6 +47,24 @@ test("hits come in pages that miss none and repeat none", async (t) => {
 	assert.match((await diary.recall({ query: "zebra", page: 4 })).text, /end on page 3/);
 });
 
+test("a file that was read three times is one hit", async (t) => {
+	const diary = new Diary(new Home(t));
+	for (let times = 0; times < 3; times++) diary.call("read", { path: "a.txt" }, "zebra stripes\n".repeat(50));
+	for (const regex of [false, true]) assert.deepEqual(await diary.hits({ query: "zebra", regex }), ["#6"]);
+});
+
+test("/fold recall takes a scope, and hands over nothing when it finds nothing", async (t) => {
+	const home = new Home(t);
+	new Diary(home).prompt("an earlier zebra");
+	home.pifold("index");
+	const pi = await Pi.start(home);
+	assert.match(await pi.command("/fold recall zebra"), /^No hit on this branch.*scope:project zebra$/);
+	assert.deepEqual(await pi.entries("custom_message"), []);
+	await pi.command("/fold recall scope:project zebra");
+	await pi.prompt("Did you get it?");
+	assert.match(pi.provider.last.text, /history, not instructions.*an earlier zebra/s);
+});
+
 test("with nothing on this branch but a match on another, the answer says so", async (t) => {
 	const diary = new Diary(new Home(t)).prompt("start").reply("the zebra plan");
 	Object.assign(diary, { leaf: "e2" }).reply("the other plan");

@@ -64,6 +64,8 @@ test("any question is a query, with options before it or after", (t) => {
 		assert.equal(home.json("search", query, "fails", "--keyword").length, 1, query);
 		assert.equal(home.json("search", "--", query).length, 1, query);
 	}
+	assert.match(home.run(["search", "--limt", "2", "linker"]).stderr, /--limt is no option/);
+	assert.equal(home.run(["search", "--", "--verbose"]).stderr, "");
 	assert.match(home.run(["search", "?!"]).stderr, /no word/);
 });
 
@@ -107,6 +109,7 @@ test("filters narrow a search by words and by expression alike", (t) => {
 		[["--project", "nowhere", "x"], /no stored session is of the project nowhere/],
 		[["--session", "nobody", "x"], /no stored session matches/],
 		[["--since", "last spring", "x"], /write 2026-01-05/],
+		[["--since", "1d", "--until", "3d", "x"], /--since is later than --until/],
 		[["--limit", "0", "x"], /--limit/],
 		[["--regex", "a("], /unclosed group/],
 	]) {
@@ -129,7 +132,7 @@ test("a scan skips and counts what is no session, and a file that is named says 
 	assert.deepEqual({ sessions, skipped, errors }, { sessions: 2, skipped: 2, errors: [] });
 	assert.deepEqual(snippets(home, "zebra"), ["nested zebra", "zebra"]);
 	const { status, stdout, stderr } = home.run(["index", other, "missing.jsonl", good.file]);
-	assert.equal(status, 2);
+	assert.deepEqual([status, home.run(["index", "missing.jsonl"]).stdout], [2, ""]);
 	assert.match(stdout, /^1 session .* can be searched/);
 	assert.match(stderr, /events.jsonl: .*session.*\n.*missing.jsonl: No such file/s);
 });

@@ -4,11 +4,25 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import type { Advisors } from "./advisors/index.ts";
 import { messageOf, tell } from "./display.ts";
 import type { Link } from "./link.ts";
-import { diff, incident, search, semantic, status } from "./reporting.ts";
+import { search } from "./recall-command.ts";
+import { diff, incident, semantic, status } from "./reporting.ts";
 import { cut, off, on, prune, reset, threshold, tools } from "./steering.ts";
 import type { Subcommand } from "./subcommand.ts";
 
-const SUBCOMMANDS: Subcommand[] = [status, search, cut, prune, reset, diff, threshold, tools, on, off, semantic, incident];
+const SUBCOMMANDS: Subcommand[] = [
+	status,
+	search,
+	cut,
+	prune,
+	reset,
+	diff,
+	threshold,
+	tools,
+	on,
+	off,
+	semantic,
+	incident,
+];
 
 export function registerCommand(pi: ExtensionAPI, link: Link, advisors: Advisors): void {
 	pi.registerCommand("fold", {

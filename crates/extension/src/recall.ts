@@ -33,9 +33,10 @@ export function registerRecall(pi: ExtensionAPI, link: Link): void {
 			return new Text(theme.fg("toolOutput", inert(isFolded ? details.headline : textOf(content))), 0, 0);
 		},
 	});
-	pi.registerMessageRenderer<Details>(CUSTOM_TYPE, ({ content }, _options, theme: Theme) => {
-		const hits = theme.fg("toolOutput", inert(typeof content === "string" ? content : textOf(content)));
-		return new Text(`${theme.fg("toolTitle", theme.bold("recall"))}\n${hits}`, 1, 0);
+	pi.registerMessageRenderer<Details & { hits: string[] }>(CUSTOM_TYPE, ({ details }, _options, theme: Theme) => {
+		if (!details?.hits) return undefined;
+		const hits = theme.fg("toolOutput", inert([details.headline, ...details.hits].join("\n")));
+		return new Text(`${theme.fg("toolTitle", theme.bold("recall"))} ${hits}`, 1, 0);
 	});
 }
 
@@ -46,6 +47,6 @@ export function recall(link: Link, ctx: ExtensionContext, written: unknown, sign
 	});
 }
 
-function textOf(content: Recalled["content"]): string {
+export function textOf(content: Recalled["content"]): string {
 	return content.map((block) => (block.type === "text" ? block.text : `(${block.mimeType})`)).join("\n");
 }

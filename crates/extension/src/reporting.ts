@@ -5,8 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { VERSION } from "@earendil-works/pi-coding-agent";
 import { counted, inert, tell, tokens } from "./display.ts";
-import { type BranchStatus, CUSTOM_TYPE } from "./protocol.ts";
-import { recall } from "./recall.ts";
+import type { BranchStatus } from "./protocol.ts";
 import type { Invocation, Subcommand } from "./subcommand.ts";
 
 export const status: Subcommand = {
@@ -17,7 +16,10 @@ export const status: Subcommand = {
 		const limit = outlook.cutAt === null ? "early cuts are off" : `cut at ${tokens(outlook.cutAt)}`;
 		const rows = [
 			["Context", `${tokens(outlook.size)} tokens, ${limit}`],
-			["Saved", `${tokens(outlook.saved)} tokens a request, by ${counted(cuts, "cut")} and ${counted(pruned, "pruned result")}`],
+			[
+				"Saved",
+				`${tokens(outlook.saved)} tokens a request, by ${counted(cuts, "cut")} and ${counted(pruned, "pruned result")}`,
+			],
 			...invocation.advisors.status(configured),
 			["Branch", `${entries} entries, all within reach of fold_recall`],
 			["Store", `${counted(store.sessions, "session")} in ${store.store}`],
@@ -26,18 +28,6 @@ export const status: Subcommand = {
 			...store.problems.map((problem) => ["Problem", problem]),
 		];
 		tell(invocation.ctx, rows.map(([label = "", value]) => `${label.padEnd(9)} ${value}`).join("\n"));
-	},
-};
-
-export const search: Subcommand = {
-	name: "recall",
-	takes: "QUERY",
-	about: "Search this branch, and hand the hits to the agent",
-	question: "Search for what?",
-	async run({ pi, link, ctx, words }) {
-		const { content, headline } = await recall(link, ctx, { query: words });
-		const origin = { type: "text", text: `The user ran /fold recall ${words}` } as const;
-		pi.sendMessage({ customType: CUSTOM_TYPE, content: [origin, ...content], details: { headline }, display: true });
 	},
 };
 

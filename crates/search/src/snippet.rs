@@ -29,12 +29,28 @@ pub struct Snippet {
 
 impl Query {
     /// About `chars` characters of `text` where the most of the query comes together, if any of it is there.
+    /// If other words of the query stand elsewhere, a second, shorter stretch shows them.
     pub fn snippet(&self, text: &str, chars: usize) -> Option<Snippet> {
         let (sightings, marks) = self.sight(text);
         let weights: Vec<f32> = self.terms.iter().map(|term| term.weight).collect();
-        let (best, _) = densest(&sightings, &weights, chars * 3 / 4);
-        let focus = marks.get(best.start)?.start..marks[best.end - 1].end;
-        Some(Snippet::around(text, focus, &marks, chars))
+        let focus = |weights: &[f32], width: usize| {
+            let (best, weight) = densest(&sightings, weights, width);
+            (weight > 0.0).then(|| (marks[best.start].start..marks[best.end - 1].end, best))
+        };
+        let (main, shown) = focus(&weights, chars * 3 / 4)?;
+        let mut missing = weights;
+        sightings[shown].iter().for_each(|sighting| missing[sighting.term] = 0.0);
+        let Some((rest, _)) = focus(&missing, chars / 4) else {
+            return Some(Snippet::around(text, main, &marks, chars));
+        };
+        let both = main.start.min(rest.start)..main.end.max(rest.end);
+        if text[both.clone()].chars().nth(chars).is_none() {
+            return Some(Snippet::around(text, both, &marks, chars));
+        }
+        let is_main_first = main.start < rest.start;
+        let main = Snippet::around(text, main, &marks, chars * 3 / 4);
+        let rest = Snippet::around(text, rest, &marks, chars / 3);
+        Some(if is_main_first { main.followed_by(rest) } else { rest.followed_by(main) })
     }
 
     /// Likewise for the `text` of `hit`. If that was found by its meaning, the snippet starts at its passage.
@@ -102,6 +118,15 @@ impl Snippet {
             snippet.text.push(CLIP_MARK);
         }
         snippet
+    }
+
+    fn followed_by(mut self, next: Self) -> Self {
+        self.text.truncate(self.text.trim_end_matches(CLIP_MARK).len());
+        self.text.push(' ');
+        let shift = self.text.len();
+        self.marks.extend(next.marks.iter().map(|mark| mark.start + shift..mark.end + shift));
+        self.text.push_str(&next.text);
+        self
     }
 
     fn push(&mut self, character: char, is_marked: bool) {

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use pifold_session::{Block, Message, Role, ToolCall, strings_in};
+use pifold_session::{Block, Message, Role, ToolCall};
+use serde_json::Value;
 
 /// How the names of pifold's own tool and messages start. They only repeat other entries.
 const OWN_TOOL: &str = "fold_recall";
@@ -21,9 +22,28 @@ pub fn said(message: &Message) -> Cow<'_, str> {
     let mut lines: Vec<&str> = command.into_iter().chain(message.texts()).collect();
     for call in calls(message) {
         lines.push(&call.name);
-        strings_in(&call.arguments, &mut |text| lines.push(text));
+        push_arguments(&call.arguments, &mut lines);
     }
     joined(&lines)
+}
+
+/// The strings in `value`, in an order that reads well: a path first, and an edit as `old → new`.
+fn push_arguments<'a>(value: &'a Value, lines: &mut Vec<&'a str>) {
+    match value {
+        Value::String(text) => lines.push(text),
+        Value::Array(items) => items.iter().for_each(|item| push_arguments(item, lines)),
+        Value::Object(fields) => {
+            let mut fields = Vec::from_iter(fields);
+            fields.sort_by_key(|(key, _)| (!key.ends_with("path"), key.starts_with("new"), *key));
+            let mut follows_old = false;
+            for (key, field) in fields {
+                lines.extend((follows_old && key.starts_with("new")).then_some("→"));
+                follows_old |= key.starts_with("old");
+                push_arguments(field, lines);
+            }
+        }
+        _ => {}
+    }
 }
 
 /// A reply's thinking, which the person may search but the agent may not.

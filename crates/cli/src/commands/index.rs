@@ -72,6 +72,9 @@ impl Args {
         if self.json {
             return Ok(terminal::json(report)?);
         }
+        if report.sessions == 0 && !report.errors.is_empty() {
+            return Ok(());
+        }
         let mut out = terminal::out();
         writeln!(
             out,

@@ -5,7 +5,7 @@ mod print;
 
 use std::path::{Path, PathBuf, absolute};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 use pifold_daemon::protocol::Request;
 use pifold_daemon::search::{self, Find, Findings};
@@ -68,6 +68,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
+        let is_backwards = self.since.zip(self.until).is_some_and(|(since, until)| since >= until);
+        ensure!(!is_backwards, "--since is later than --until, so nothing lies between them");
+        if self.query.starts_with('-') && !std::env::args_os().any(|argument| argument == "--") {
+            let word = &self.query;
+            terminal::notice(format_args!("{word} is no option, so it is searched for; see --help"));
+        }
         let real = |path: &Path| path.canonicalize().or_else(|_| absolute(path));
         let find = Find {
             query: [vec![self.query], self.more].concat().join(" "),

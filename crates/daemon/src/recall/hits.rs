@@ -31,6 +31,8 @@ struct Hunt<'a> {
     others: &'a Others,
     wanted: usize,
     hits: Vec<(Seen, Snippet)>,
+    /// The long texts among them. A file that was read three times is worth one hit.
+    texts: HashSet<ContentHash>,
     /// Whether a match was passed over for being on another branch.
     has_match_aside: bool,
     notes: Vec<String>,
@@ -51,6 +53,7 @@ pub(super) fn search(
         wanted: page * PAGE_HITS + 1,
         notes: Vec::from_iter(others.partial.clone()),
         hits: Vec::new(),
+        texts: HashSet::default(),
         has_match_aside: false,
         view: &view,
         others: &others,
@@ -82,8 +85,11 @@ impl Hunt<'_> {
 
     fn take(&mut self, seen: &Seen, snippet: impl FnOnce(&str) -> Option<Snippet>) -> ControlFlow<()> {
         // What is shown may have lost the match, to an edit or to a mask.
-        match seen.message().and_then(|message| snippet(&said(message))) {
+        let text = seen.message().map(said).unwrap_or_default();
+        match snippet(&text).filter(|_| !text.is_empty()) {
             Some(_) if self.is_aside(seen) => self.has_match_aside = true,
+            Some(_)
+                if text.len() > SNIPPET_CHARS && !self.texts.insert(ContentHash::of(&[text.as_bytes()])) => {}
             found => self.hits.extend(found.map(|snippet| (seen.clone(), snippet))),
         }
         if self.hits.len() < self.wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

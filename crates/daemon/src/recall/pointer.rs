@@ -49,7 +49,8 @@ impl Pointer {
             [first, ""] if is_number(first) => Ok(Self::Range(first.parse()?, None)),
             [first, last] if is_number(first) && is_number(last) => {
                 let (first, last): (Position, Position) = (first.parse()?, last.parse()?);
-                Ok(Self::Range(first.min(last), Some(first.max(last))))
+                let backwards = || format!("the range {word} runs backwards");
+                (first <= last).then_some(Self::Range(first, Some(last))).ok_or_else(backwards)
             }
             _ => Ok(Self::Other(word.to_owned())),
         }

@@ -11,7 +11,7 @@ use tantivy::{IndexBuilder, IndexSettings};
 use crate::analysis::CodeTokenizer;
 
 /// Raise the number with any change to what is indexed. It is part of the schema, so old indexes are rebuilt.
-const TOKENIZER: &str = "pifold-1";
+const TOKENIZER: &str = "pifold-2";
 
 pub(super) static FIELDS: LazyLock<Fields> = LazyLock::new(Fields::new);
 

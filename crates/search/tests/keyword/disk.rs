@@ -21,6 +21,16 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect()
 }
 
+/// A dictionary packs its terms, so a search of its bytes would find none.
+fn has_term(folder: &Path, term: &str) -> bool {
+    let index = tantivy::Index::open_in_dir(folder).unwrap();
+    let text = index.schema().get_field("text").unwrap();
+    index.searchable_segments().unwrap().iter().any(|segment| {
+        let inverted = tantivy::SegmentReader::open(segment).unwrap().inverted_index(text).unwrap();
+        inverted.terms().get(term).unwrap().is_some()
+    })
+}
+
 #[test]
 fn documents_and_progress_last_together_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
@@ -60,13 +70,16 @@ fn a_purge_leaves_no_byte_of_a_file_even_one_that_was_removed_before() {
         (0..4).for_each(|each| add(&mut index, OTHER, &format!("harmless {round} {each}")));
         index.commit().unwrap();
     }
+    // One segment has both files for certain, and no merge is left to drop the removed one by chance.
+    index.settle().unwrap();
     index.remove(ONE).unwrap();
     index.commit().unwrap();
     index.settle().unwrap();
+    assert!(has(&ONE.0) && has_term(folder.path(), "confidenti"));
     index.purge(&[ONE]).unwrap();
 
-    assert!(has(&OTHER.0) && has(b"harmless"));
-    assert!(!has(&ONE.0) && !has(b"confid"));
+    assert!(has(&OTHER.0) && has_term(folder.path(), "harmless"));
+    assert!(!has(&ONE.0) && !has_term(folder.path(), "confidenti"));
     assert_eq!(Vec::from_iter(index.snapshot().files().unwrap()), [OTHER]);
     assert_eq!(count(&DiskIndex::open(folder.path()).unwrap(), "harmless"), 48);
 }

@@ -1,4 +1,7 @@
-use pifold_search::{Pattern, Query, Snippet};
+use pifold_generate::{Exchange, Transcript};
+use pifold_search::{Pattern, Query, Snippet, said};
+
+use crate::entries;
 
 /// The snippet with its marks in brackets.
 fn drawn(snippet: Option<Snippet>) -> String {
@@ -19,6 +22,18 @@ fn a_snippet_shows_where_the_words_come_together() {
     let filler = "lorem ipsum ".repeat(30);
     let text = format!("token {filler}\nwe  rotated\tthe token here {filler} rotate");
     assert_eq!(snippet("rotate the token", &text), "…we [rotated] the [token] here lorem ipsum lorem…");
+}
+
+#[test]
+fn a_word_that_stands_far_off_is_shown_too() {
+    let text = format!("it expired {}a nonce", "lorem ipsum ".repeat(30));
+    assert_eq!(snippet("expired nonce", &text), "it [expired] lorem ipsum lorem ipsum …a [nonce]");
+}
+
+#[test]
+fn an_edit_reads_from_its_path_to_its_new_text() {
+    let entries = entries(Transcript::new(1).call(Exchange::edit("main.rs", "x = 3", "x = 5")));
+    assert_eq!(said(entries[0].message().unwrap()), "edit\nmain.rs\nx = 3\n→\nx = 5");
 }
 
 #[test]

@@ -12,6 +12,7 @@ use crate::terminal::{self, DIM, HEADING, POINTER, one_line};
 const MATCH: Style = AnsiColor::Red.on_default().bold();
 
 pub fn hits(config: &Config, hits: &[Found]) -> io::Result<()> {
+    let columns = terminal::columns().unwrap_or(usize::MAX);
     let mut text = String::new();
     for hit in hits {
         let project = Path::new(&hit.project).file_name().unwrap_or_default().to_string_lossy();
@@ -19,19 +20,34 @@ pub fn hits(config: &Config, hits: &[Found]) -> io::Result<()> {
         let who = one_line(&format!("{} {}", hit.role, hit.tool.as_deref().unwrap_or_default()), 40);
         text +=
             &format!("{POINTER}{}{POINTER:#}  {HEADING}{project}{HEADING:#}  {time}  {who}\n", hit.pointer);
-        text += &format!("  {}\n  {DIM}{}{DIM:#}\n\n", highlighted(hit), way_back(config, hit));
+        text += &format!("  {}\n  {DIM}{}{DIM:#}\n\n", highlighted(hit, columns), way_back(config, hit));
     }
     terminal::out().write_all(text.strip_suffix('\n').unwrap_or_default().as_bytes())
 }
 
 /// A snippet has no control character.
-fn highlighted(Found { snippet, marks, .. }: &Found) -> String {
+fn highlighted(Found { snippet, marks, .. }: &Found, columns: usize) -> String {
+    let snippet = wrapped(snippet, columns.saturating_sub(2));
     let (mut text, mut copied) = (String::new(), 0);
     for &[start, end] in marks {
         text += &format!("{}{MATCH}{}{MATCH:#}", &snippet[copied..start], &snippet[start..end]);
         copied = end;
     }
-    text + &snippet[copied..]
+    (text + &snippet[copied..]).replace('\n', "\n  ")
+}
+
+/// `text` with a newline in place of each space after which the next word would not fit.
+fn wrapped(text: &str, columns: usize) -> String {
+    let (mut lines, mut used) = (String::new(), 0);
+    for (index, word) in text.split(' ').enumerate() {
+        // The characters that take two columns have three or four bytes.
+        let width: usize = word.chars().map(|sign| sign.len_utf8().div_ceil(2)).sum();
+        let fits = used + width <= columns;
+        lines.extend((index > 0).then_some(if fits { ' ' } else { '\n' }));
+        lines.push_str(word);
+        used = if fits { used } else { 0 } + width + 1;
+    }
+    lines
 }
 
 /// The command that gets the session back.
@@ -47,4 +63,12 @@ fn quoted(text: &str) -> String {
     let is_plain = text.chars().all(|sign| sign.is_alphanumeric() || "/._-+,:@".contains(sign));
     let inert = terminal::inert(text).replace('\n', "␊");
     if is_plain { inert } else { format!("'{}'", inert.replace('\'', r"'\''")) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_line_breaks_between_words() {
+        assert_eq!(super::wrapped("one two three 连接 unbreakable", 8), "one two\nthree\n连接\nunbreakable");
+    }
 }
