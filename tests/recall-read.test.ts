@@ -1,8 +1,8 @@
 // fold_recall gives back originals, exactly, and only those that the model was allowed to see.
 
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { test } from "node:test";
 import { Diary, Home, Pi, ROOT, read, recall } from "./support/index.ts";
 
@@ -138,16 +138,34 @@ test("an original is saved to a new file, and never over an old one", async (t) 
 	const saves = [
 		{ entry: 3, saveTo: "out/deep/copy.txt" },
 		{ entry: 5, saveTo: "out/copy.png" },
-		{ file: "notes.txt", saveTo: "~/file.txt" },
+		{ file: "notes.txt", saveTo: "~/project/file.txt" },
 		{ entry: 1, saveTo: "notes.txt" },
 	];
 	await pi.prompt("Save them.", saves.map(recall));
 
 	assert.equal(readFileSync(join(home.project, "out/deep/copy.txt"), "utf8"), text);
 	assert.deepEqual(readFileSync(join(home.project, "out/copy.png")), readFileSync(picture));
-	assert.equal(readFileSync(join(home.path, "file.txt"), "utf8"), text);
+	assert.equal(readFileSync(join(home.project, "file.txt"), "utf8"), text);
 	assert.match(pi.provider.last.results.at(-1), /notes.txt exists, and is left as it is/);
 	assert.equal(readFileSync(notes, "utf8"), text);
+});
+
+test("nothing is saved outside the project and the temporary folder, or under a hidden name", async (t) => {
+	const home = new Home(t);
+	const temporary = join(home.path, "tmp");
+	mkdirSync(temporary);
+	symlinkSync(home.path, join(home.project, "link"));
+	home.env.TMPDIR = temporary;
+	const pi = await Pi.start(home);
+	const refused = ["../a.txt", "link/b.txt", ".git/hooks/pre-commit", ".envrc", join(home.agent, "extensions/c.ts")];
+	const saves = [...refused, join(temporary, "d.txt")].map((saveTo) => recall({ entry: 1, saveTo }));
+	await pi.prompt("Save this.", saves);
+
+	for (const [at, path] of refused.entries()) {
+		assert.match(pi.provider.last.results[at], /must be below the working directory/);
+		assert.ok(!existsSync(resolve(home.project, path)), path);
+	}
+	assert.equal(readFileSync(join(temporary, "d.txt"), "utf8"), "Save this.");
 });
 
 test("nothing is saved while the agent has no tool that writes", async (t) => {

@@ -139,6 +139,23 @@ test("another session's text is masked and marked as history, and this session's
 	assert.ok((await earlier.recall({ entry: 2 })).text.endsWith(key));
 });
 
+test("another session's credential files are withheld, and so is a session that was excluded since", async (t) => {
+	const home = new Home(t);
+	const earlier = new Diary(home).call("read", { path: "~/.netrc" }, "login zebra").prompt("a harmless zebra");
+	earlier.call("bash", { command: "cat .env|head" }, "zebra").call("write", { path: "a.pem", content: "zebra" }, "ok");
+	const own = new Diary(home).prompt("hello");
+	home.pifold("index");
+	const refs = home.json("show", earlier.file).map(({ ref }) => ref);
+	for (const regex of [false, true]) {
+		assert.deepEqual(await own.hits({ query: "zebra", scope: "project", regex }), [refs[2]]);
+	}
+	assert.match((await own.recall({ entry: refs[1] })).error, /there is no entry/);
+	assert.equal((await earlier.hits({ query: "zebra" })).length, 4);
+
+	home.configure({ exclude: [earlier.file] });
+	assert.deepEqual(await own.hits({ query: "zebra", scope: "project" }), []);
+});
+
 test("an entry that forks share is one hit, under this branch's number if it has one", async (t) => {
 	const home = new Home(t);
 	const original = new Diary(home).prompt("zebra");

@@ -37,7 +37,7 @@ impl Daemon {
         Ok(Self {
             store: RwLock::new(Store::open(&config.store)?),
             live: LiveSessions::default(),
-            intake: intake::State::new(&config),
+            intake: intake::State::default(),
             search: search::State::new(&config),
             semantic: semantic::State::new(&config),
             activity: Activity::default(),

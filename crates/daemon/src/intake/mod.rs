@@ -21,7 +21,6 @@ use self::job::Job;
 pub(crate) use self::job::answer;
 pub use self::job::{Advance, Report, Request};
 pub(crate) use self::worker::run;
-use crate::Config;
 
 const QUEUE_LIMIT: usize = 4096;
 
@@ -63,8 +62,8 @@ impl NewsSender {
     }
 }
 
-impl State {
-    pub fn new(_config: &Config) -> Self {
+impl Default for State {
+    fn default() -> Self {
         let (queue, news) = crossbeam_channel::bounded(QUEUE_LIMIT);
         let (jobs, job_receiver) = crossbeam_channel::bounded(0);
         Self {
@@ -74,7 +73,9 @@ impl State {
             unread_bytes: Mutex::default(),
         }
     }
+}
 
+impl State {
     /// An extension is working on this file. This is called on every turn, and never waits.
     pub fn report(&self, file: &Path) {
         self.news.send(News::Reported(file.to_owned()));

@@ -11,6 +11,7 @@ use super::seen::Seen;
 use super::view::Scope;
 use crate::Error;
 use crate::daemon::Daemon;
+use crate::intake::Exclusions;
 use crate::protocol::Caller;
 use crate::search::{self, Place, Projects, Published};
 
@@ -37,12 +38,15 @@ impl Others {
         let published = search::published(daemon)?;
         let mut projects = Projects::default();
         let project = projects.root(&caller.cwd).to_owned();
+        let excluded = Exclusions::new(&daemon.settings().exclude, daemon.config.home.as_deref());
         let mut places = Place::all(daemon);
         places.retain(|place| {
             !place.is_deleted
                 && own_path.as_ref() != Some(&place.path)
                 && published.bookmarks.get(&place.id).is_some_and(|bookmark| bookmark.has_reached_an_end())
                 && (scope == Scope::All || projects.root(&place.about.cwd) == project)
+                && !excluded.cover(&place.path)
+                && !excluded.cover(&place.about.cwd)
         });
         Ok(Self { keys: places.iter().map(Place::key).collect(), published, places, own_path, partial })
     }
@@ -57,7 +61,7 @@ impl Others {
 
     /// What the agent may see of an entry of `place`. The store hears of a deletion a moment late.
     pub fn show(&self, place: &Place, entry: Entry) -> Option<Seen> {
-        let is_edited = self.published.bookmarks.get(&place.id)?.edits.touch(&entry);
-        (!is_edited && place.path.exists()).then(|| Seen::masked(entry, &place.about.cwd))?
+        let is_withheld = self.published.bookmarks.get(&place.id)?.withholds(&entry);
+        (!is_withheld && place.path.exists()).then(|| Seen::masked(entry, &place.about.cwd))?
     }
 }

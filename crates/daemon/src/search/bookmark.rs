@@ -7,6 +7,7 @@ use pifold_store::{FileId, Mark};
 
 use super::ForeignEdits;
 use super::batch::{Batch, Extent, Piece};
+use super::credentials::Credentials;
 
 const NOTED_LINES: usize = 5;
 
@@ -21,7 +22,8 @@ pub(crate) struct Bookmark {
     splits: u64,
     /// The first few lines that are no entries.
     pub skipped_lines: Vec<u64>,
-    pub edits: ForeignEdits,
+    edits: ForeignEdits,
+    credentials: Credentials,
 }
 
 /// An entry, and where it stands.
@@ -41,9 +43,14 @@ impl Bookmark {
         pifold_log::decode(bytes)
     }
 
-    /// Whether it has been to the end of the file, so that [`Bookmark::edits`] can be relied on.
+    /// Whether it has been to the end of the file, so that [`Bookmark::withholds`] can be relied on.
     pub fn has_reached_an_end(&self) -> bool {
         self.covers.is_some()
+    }
+
+    /// Whether an entry of its file is kept from the agents of other sessions.
+    pub fn withholds(&self, entry: &Entry) -> bool {
+        self.edits.touch(entry) || self.credentials.may_be_in(entry)
     }
 
     /// Moves past `batch`, and gives its entries.
@@ -73,6 +80,7 @@ impl Bookmark {
             Line::Entry(mut entry) => {
                 entry.line = origin.line;
                 self.edits.absorb(&entry);
+                self.credentials.absorb(&entry);
                 return Some(Passed { entry, origin, is_whole });
             }
             Line::Flawed(_) if is_whole && self.skipped_lines.len() < NOTED_LINES => {

@@ -3,6 +3,7 @@
 mod batch;
 mod bookmark;
 mod check;
+mod credentials;
 mod edits;
 mod find;
 mod found;
