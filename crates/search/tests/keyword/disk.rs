@@ -68,10 +68,9 @@ fn a_purge_leaves_no_byte_of_a_file_even_one_that_was_removed_before() {
     for round in 0..12 {
         add(&mut index, ONE, &format!("confidential {round}"));
         (0..4).for_each(|each| add(&mut index, OTHER, &format!("harmless {round} {each}")));
-        index.commit().unwrap();
     }
-    // One segment has both files for certain, and no merge is left to drop the removed one by chance.
-    index.settle().unwrap();
+    // One commit makes too few segments for a merge, which would drop the removed file by itself.
+    index.commit().unwrap();
     index.remove(ONE).unwrap();
     index.commit().unwrap();
     index.settle().unwrap();
