@@ -8,7 +8,7 @@ from typing import Any
 from .bench import Bench
 
 FILES = 3000
-ENTRIES = 175
+ENTRIES = 180
 
 
 def heavy_use(bench: Bench) -> Path:

@@ -5,8 +5,9 @@ use pifold_search::{DiskIndex, FileKey, Filter, Query};
 
 use crate::{documents, entries, transcript};
 
-const ONE: FileKey = FileKey([0xa1; 16]);
-const OTHER: FileKey = FileKey([0xb2; 16]);
+// No part of these repeats, so compression leaves them as they are.
+const ONE: FileKey = FileKey(*b"ABCDEFGHIJKLMNOP");
+const OTHER: FileKey = FileKey(*b"ZYXWVUTSRQ!#$%&+");
 
 fn add(index: &mut DiskIndex, file: FileKey, prompt: &str) {
     documents(&entries(&transcript(&[prompt])), file).into_iter().for_each(|each| index.add(each).unwrap());
@@ -74,7 +75,7 @@ fn a_purge_leaves_no_byte_of_a_file_even_one_that_was_removed_before() {
     index.remove(ONE).unwrap();
     index.commit().unwrap();
     index.settle().unwrap();
-    assert!(has(&ONE.0) && has_term(folder.path(), "confidenti"));
+    assert_eq!((has(&ONE.0), has_term(folder.path(), "confidenti")), (true, true));
     index.purge(&[ONE]).unwrap();
 
     assert!(has(&OTHER.0) && has_term(folder.path(), "harmless"));
