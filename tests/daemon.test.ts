@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, cpSync, existsSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { Home, isRunning, PIFOLD, until } from "./support/index.ts";
@@ -72,6 +72,24 @@ test("a folder that holds other things is not made a store", (t) => {
 	assert.equal(status, 2);
 	assert.match(stderr, /project is not a store, and holds main\.rs/);
 	assert.deepEqual(readdirSync(home.project), ["log", "main.rs"]);
+});
+
+test("reading a backup takes nothing into it, and erases nothing from it", async (t) => {
+	const home = new Home(t, { env: { PIFOLD_STORE: "~/store" } });
+	const [deleted] = home.generate();
+	await until("the store in use has it", () => home.json("sessions").length === 1);
+	rmSync(deleted);
+	await until("its deletion is noted", () => home.json("sessions")[0].deleted);
+	home.pifold("stop");
+	const backup = ["--store", join(home.path, "backup")];
+	cpSync(join(home.path, "store"), backup[1], { recursive: true });
+	const [{ root }] = home.json("verify", ...backup);
+
+	home.configure({ keepDeleted: false });
+	home.generate({ folder: join(home.sessions, "later"), seed: 2 });
+	assert.equal(home.json("search", "--keyword", "--limit", 1, "test", ...backup).length, 1);
+	home.pifold("stop", ...backup);
+	assert.equal(home.json("verify", ...backup)[0].root, root);
 });
 
 test("a newer program replaces an older daemon, and an older one leaves a newer alone", async (t) => {

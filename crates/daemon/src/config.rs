@@ -39,6 +39,11 @@ impl Config {
         self.agent_dir.join("pifold.json")
     }
 
+    /// Where the store is, unless the person says otherwise.
+    pub fn usual_store(&self) -> PathBuf {
+        self.agent_dir.join("pifold")
+    }
+
     /// A path from a setting. A relative one starts at the agent folder.
     pub fn resolve(&self, setting: &str) -> PathBuf {
         match (Path::new(setting).strip_prefix("~"), &self.home) {

@@ -1,7 +1,5 @@
 //! The state that the daemon's threads share, and which part answers which request.
 
-use std::fs;
-use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
@@ -13,7 +11,9 @@ use crate::live::LiveSessions;
 use crate::problems::Problems;
 use crate::protocol::{Identity, Request};
 use crate::settings::SettingsFile;
-use crate::{Config, Error, Settings, advise, compact, intake, recall, search, semantic, status, upkeep};
+use crate::{
+    Config, Error, Settings, advise, compact, intake, recall, search, semantic, status, tenure, upkeep,
+};
 
 /// Tells the client how a long request is getting on. It fails once the client is gone.
 pub(crate) type Progress<'a> = &'a mut dyn FnMut(Value) -> Result<(), Error>;
@@ -33,9 +33,13 @@ pub(crate) struct Daemon {
 
 impl Daemon {
     pub fn open(config: Config) -> Result<Self, Error> {
-        refuse_other_folders(&config.store)?;
+        tenure::refuse_other_folders(&config.store)?;
+        let store = Store::open(&config.store)?;
+        if store.log_bytes() == 0 {
+            tenure::claim(&config);
+        }
         Ok(Self {
-            store: RwLock::new(Store::open(&config.store)?),
+            store: RwLock::new(store),
             live: LiveSessions::default(),
             intake: intake::State::default(),
             search: search::State::new(&config),
@@ -62,6 +66,7 @@ impl Daemon {
             Request::Hello => json!(Identity { pid: std::process::id(), build: self.config.build }),
             Request::Stop => json!(self.activity.stop()),
             Request::Open(open) => {
+                tenure::claim(&self.config);
                 semantic::session_opened(self, &open);
                 json!(compact::open(self, &open.caller)?)
             }
@@ -81,21 +86,5 @@ impl Daemon {
             }
             Request::Upkeep(request) => upkeep::answer(self, request)?,
         })
-    }
-}
-
-/// A mistaken `--store` must not copy every session into, say, a repository.
-fn refuse_other_folders(store: &Path) -> Result<(), Error> {
-    const EXPECTED: [&str; 6] = ["log", "derived", "damaged", "daemon.sock", "lost+found", ".DS_Store"];
-    let names_in =
-        |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|each| each.file_name());
-    let has_log = names_in(&store.join("log")).any(|name| name.as_encoded_bytes().ends_with(b".seg"));
-    match names_in(store).find(|name| EXPECTED.iter().all(|expected| name != expected)) {
-        Some(name) if !has_log => Err(Error::refused(format_args!(
-            "{} is not a store, and holds {}; name a new or empty folder",
-            store.display(),
-            name.display()
-        ))),
-        _ => Ok(()),
     }
 }

@@ -22,6 +22,7 @@ mod server;
 pub mod settings;
 mod socket;
 pub mod status;
+mod tenure;
 pub mod upkeep;
 
 pub use client::Client;

@@ -36,7 +36,7 @@ impl Args {
             return Ok(Outcome::Success);
         }
 
-        let elsewhere = Some(config.store.clone()).filter(|store| *store != config.agent_dir.join("pifold"));
+        let elsewhere = Some(config.store.clone()).filter(|store| *store != config.usual_store());
         extension::install(config, &Receipt { program: config.program.clone(), store: elsewhere })?;
         writeln!(
             out,

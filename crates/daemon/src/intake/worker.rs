@@ -15,8 +15,8 @@ use super::listing::Listing;
 use super::roots::real;
 use super::sweep::{Rejects, Sweep};
 use crate::daemon::Daemon;
-use crate::priority;
 use crate::search::Urgency;
+use crate::{priority, tenure};
 
 const PASS_EVERY: Duration = Duration::from_secs(60);
 /// With very many files, passes are further apart: this many times as long as listing the files takes.
@@ -106,6 +106,11 @@ impl Worker<'_> {
     /// Looks at every folder and every stored file, since news is lost or late on some systems.
     fn pass(&mut self) {
         let began = Instant::now();
+        if !tenure::is_in_use(&self.daemon.config) {
+            self.inbox.pass_due = began + PASS_EVERY;
+            self.daemon.intake.unread_bytes.lock().get_or_insert(0);
+            return self.daemon.search.wake();
+        }
         let mut listing = Listing::default();
         self.inbox.watch_roots().iter().for_each(|root| listing.add(root, &self.store_folder));
         let unlisted = present_paths(self.daemon, |path| !listing.has(path));

@@ -4,6 +4,7 @@ mod follow;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use pifold_fold::Fold;
@@ -17,9 +18,11 @@ use crate::recall::SessionIndex;
 /// Past either limit, the sessions that were used longest ago are dropped, and read again when needed.
 const SESSION_LIMIT: usize = 32;
 const LIMIT_BYTES: u64 = 256 << 20;
+/// A session that was used this recently stays, whatever its size, or each of its turns would read it again.
+const IN_USE: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
-pub(crate) struct LiveSessions(Mutex<Vec<(Key, Arc<Mutex<Live>>)>>);
+pub(crate) struct LiveSessions(Mutex<Vec<(Key, Arc<Mutex<Live>>, Instant)>>);
 
 #[derive(Clone, PartialEq, Eq)]
 enum Key {
@@ -78,16 +81,16 @@ impl LiveSessions {
 
     fn get(&self, key: Key) -> Arc<Mutex<Live>> {
         let mut newest_first = self.0.lock();
-        let known = newest_first.iter().position(|(each, _)| *each == key);
+        let known = newest_first.iter().position(|(each, ..)| *each == key);
         let live = known.map(|index| newest_first.remove(index).1).unwrap_or_default();
         let mut bytes = 0;
-        let within = newest_first.iter().take(SESSION_LIMIT - 1).take_while(|(_, other)| {
+        let within = newest_first.iter().take(SESSION_LIMIT - 1).take_while(|(_, other, used)| {
             bytes += other.try_lock().map_or(0, |other| other.fed_bytes + other.follower.bytes());
-            bytes <= LIMIT_BYTES
+            bytes <= LIMIT_BYTES || used.elapsed() < IN_USE
         });
         let kept = within.count();
         let dropped = newest_first.split_off(kept);
-        newest_first.insert(0, (key, live.clone()));
+        newest_first.insert(0, (key, live.clone(), Instant::now()));
         // Freeing a large session takes a while, and needs no lock.
         drop(newest_first);
         drop(dropped);

@@ -1,5 +1,6 @@
 //! Reading and changing the settings' file.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use pifold_store::Stat;
 use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
-use super::Settings;
+use super::{AgentScope, Settings};
 use crate::Error;
 
 const LIMIT_BYTES: u64 = 1 << 20;
@@ -23,13 +24,39 @@ impl Settings {
         let mut settings = Self::default();
         let flaws = match fields_in(path) {
             Ok(fields) => {
-                let flaws = fields.iter().filter_map(|(key, value)| settings.set(key, value).err());
-                flaws.map(|flaw| format!("{flaw} (ignored)")).collect()
+                let flaw_of = |(key, value): (&String, _)| {
+                    let flaw = settings.set(key, value).err()?;
+                    Some(format!("{flaw} ({})", settings.guard(key).unwrap_or("ignored")))
+                };
+                fields.iter().filter_map(flaw_of).collect()
             }
-            Err(flaw) => vec![format!("{flaw}; the defaults are used")],
+            Err(flaw) => {
+                let text = text_of(path).unwrap_or_default();
+                let words: BTreeSet<_> = text.split(|c: char| !c.is_alphabetic()).collect();
+                let guards = words.into_iter().filter_map(|word| settings.guard(word));
+                vec![
+                    guards
+                        .fold(format!("{flaw}; the defaults are used"), |all, guard| all + ", but " + guard),
+                ]
+            }
         };
         settings.notices = flaws.iter().map(|flaw| format!("{}: {flaw}", path.display())).collect();
         settings
+    }
+
+    /// Makes a setting that keeps something private as strict as can be, for want of a readable value.
+    fn guard(&mut self, key: &str) -> Option<&'static str> {
+        match key {
+            "exclude" => {
+                self.exclude = vec!["/**".to_owned()];
+                Some("nothing is stored until it is mended")
+            }
+            "agentScope" => {
+                self.agent_scope = AgentScope::Session;
+                Some("the agent searches only its own session until it is mended")
+            }
+            _ => None,
+        }
     }
 }
 

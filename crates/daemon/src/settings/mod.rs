@@ -14,8 +14,7 @@ pub use self::advisors::Scorer;
 pub(crate) use self::file::{SettingsFile, fields_in};
 
 /// The settings. Where one is `None`, the fold's default for the model's window applies.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "docs/settings.md describes each")]
 pub struct Settings {
     pub override_default_compaction: bool,
@@ -43,12 +42,11 @@ pub struct Settings {
     pub embedding_model: Option<String>,
     pub device: Device,
     /// What was wrong with the file.
-    #[serde(skip)]
     pub notices: Vec<String>,
 }
 
 /// A share of the room, in percent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Share(u64);
 
 /// The widest that the agent may search.

@@ -3,7 +3,7 @@ use std::fs;
 use pifold_session::Tokens;
 use tempfile::{TempDir, tempdir};
 
-use super::{Settings, SettingsFile};
+use super::{AgentScope, Settings, SettingsFile};
 
 fn read(content: impl AsRef<[u8]>) -> Settings {
     let folder = tempdir().unwrap();
@@ -38,9 +38,9 @@ fn a_file_as_people_type_it_reads_as_a_clean_one() {
 
 #[test]
 fn a_bad_value_is_named_and_costs_no_other_setting() {
-    let settings = read(r#"{"cutAt": 60, "keepTokens": -1, "agentScope": "world", "prune": false}"#);
+    let settings = read(r#"{"cutAt": 60, "keepTokens": -1, "device": "tpu", "prune": false}"#);
     let notices = settings.notices.join("\n");
-    for key in ["cutAt", "keepTokens", "agentScope"] {
+    for key in ["cutAt", "keepTokens", "device"] {
         assert!(notices.contains(&format!("{key} should be")), "{notices}");
     }
     assert_eq!(
@@ -77,4 +77,17 @@ fn a_switch_leaves_a_broken_file_alone() {
     let (folder, file) = file_with("{\"prune\": ");
     assert!(file.switch("semantic", false).is_err());
     assert_eq!(fs::read_to_string(folder.path().join("pifold.json")).unwrap(), "{\"prune\": ");
+}
+
+#[test]
+fn a_mistake_exposes_nothing_that_the_person_meant_to_keep_private() {
+    for typed in [
+        r#"{"exclude": ["/clients/*", "a[b"], "agentScope": "sesion"}"#,
+        r#"{"exclude": ["/clients/*"], "agentScope": "session", "prune": }"#,
+    ] {
+        let settings = read(typed);
+        assert_eq!((settings.exclude, settings.agent_scope), (vec!["/**".to_owned()], AgentScope::Session));
+        assert!(settings.notices.concat().contains("nothing is stored until"));
+    }
+    assert!(read(r#"{"excludeTools": ["read"], "prune": }"#).exclude.is_empty());
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use pifold_store::{Comeback, State, StoredFile};
 
-use crate::Error;
 use crate::daemon::Daemon;
 use crate::server::inode;
+use crate::{Error, tenure};
 
 const TICK: Duration = Duration::from_secs(2);
 /// A chore that failed, as on a full disk, is costly and will not succeed at once.
@@ -32,6 +32,9 @@ pub(crate) fn run(daemon: &Daemon) {
 }
 
 fn chores(daemon: &Daemon, may_repack: bool) -> Result<(), Error> {
+    if !tenure::is_in_use(&daemon.config) {
+        return Ok(());
+    }
     let keeps_deleted = daemon.settings().keep_deleted;
     let store = daemon.store.read();
     let unwanted = store.files().filter(|file| !keeps_deleted && file.state() == State::Deleted);
