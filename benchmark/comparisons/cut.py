@@ -34,9 +34,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         with bench.store() as store:
             # Indexing in the background would slow every side.
             store.pifold("index", file)
-            times = interleaved(
-                cold_cut(store, file), node_read(file), daemon_cut(store, file)
-            )
+            times = interleaved(cold_cut(store, file), node_read(file), daemon_cut(store, file))
         cold, node, warm = (seconds * 1000 for seconds in times)
         yield Figure(
             f"Cold cut, {entries:,} entries",
@@ -58,10 +56,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     for kind, flags in (("", ()), (", every name new", ("--only-new-names",))):
         files = [bench.session(entries=entries, flags=flags) for entries in SIZES]
         with bench.store() as store:
-            small, large = (
-                seconds * 1000
-                for seconds in interleaved(*(cold_cut(store, file) for file in files))
-            )
+            small, large = (seconds * 1000 for seconds in interleaved(*(cold_cut(store, file) for file in files)))
         yield Figure(
             f"Cold cut, {SIZES[1]:,} entries{kind}",
             "ms",

@@ -60,9 +60,7 @@ class OpenSession:
                 "arguments": {"command": "date"},
             }
             result = {"role": "toolResult", "toolCallId": self.leaf, "content": output}
-            self.append(
-                {"type": "message", "message": {"role": "assistant", "content": [call]}}
-            )
+            self.append({"type": "message", "message": {"role": "assistant", "content": [call]}})
             self.append({"type": "message", "message": result})
             if self.decide("turn")["drafts"]:
                 raise RuntimeError("the turn had something to do")
@@ -71,10 +69,7 @@ class OpenSession:
 def shrinkage(bench: Bench) -> Figure:
     with bench.store() as store:
         session = OpenSession(store, bench.session(entries=2000), "pruned")
-        entries = {
-            entry["id"]: entry
-            for entry in map(json.loads, session.file.read_bytes().splitlines())
-        }
+        entries = {entry["id"]: entry for entry in map(json.loads, session.file.read_bytes().splitlines())}
         session.append(
             {
                 "type": "custom",
@@ -82,16 +77,9 @@ def shrinkage(bench: Bench) -> Figure:
                 "data": {"command": {"name": "prune"}},
             }
         )
-        edits = [
-            draft
-            for draft in session.decide("turn")["drafts"]
-            if draft["type"] == "context_edit"
-        ]
+        edits = [draft for draft in session.decide("turn")["drafts"] if draft["type"] == "context_edit"]
     recaps = sum(len(edit["replacement"]["content"][0]["text"]) for edit in edits)
-    originals = sum(
-        len(entries[edit["targetId"]]["message"]["content"][0]["text"])
-        for edit in edits
-    )
+    originals = sum(len(entries[edit["targetId"]]["message"]["content"][0]["text"]) for edit in edits)
     what = f"The recaps of {len(edits)} pruned results"
     return Figure(what, "characters", recaps, "the results", originals, at_most=0.1)
 
@@ -99,21 +87,15 @@ def shrinkage(bench: Bench) -> Figure:
 def idle_turn(bench: Bench) -> Figure:
     with bench.store() as store:
         sizes = (LONG_ENTRIES, SHORT_ENTRIES)
-        sessions = [
-            OpenSession(store, bench.session(entries=size), str(size)) for size in sizes
-        ]
+        sessions = [OpenSession(store, bench.session(entries=size), str(size)) for size in sizes]
         store.pifold("index", *(session.file for session in sessions))
         for session in sessions:
             for draft in session.decide("manual")["drafts"]:
                 session.append(draft)
             # With this much in the context, each turn looks for results to prune.
             session.idle_turns(40, "a line of output\n" * 70)
-        rounds = [
-            partial(session.idle_turns, TURNS_A_ROUND, "12:00") for session in sessions
-        ]
-        long, short = (
-            seconds * 1000 / TURNS_A_ROUND for seconds in interleaved(*rounds)
-        )
+        rounds = [partial(session.idle_turns, TURNS_A_ROUND, "12:00") for session in sessions]
+        long, short = (seconds * 1000 / TURNS_A_ROUND for seconds in interleaved(*rounds))
     what = f"A turn with nothing to do, at {LONG_ENTRIES:,} entries"
     return Figure(what, "ms", long, f"at {SHORT_ENTRIES} entries", short, at_most=1.5)
 

@@ -28,9 +28,7 @@ def load_fts5(bench: Bench, folder: Path) -> float:
         db.execute("CREATE TABLE plain (text)")
         rows = ((text,) for file in folder.iterdir() for text in corpus.texts(file))
         db.executemany("INSERT INTO plain VALUES (?)", rows)
-        db.execute(
-            "CREATE VIRTUAL TABLE entries USING fts5 (text, tokenize = 'porter unicode61')"
-        )
+        db.execute("CREATE VIRTUAL TABLE entries USING fts5 (text, tokenize = 'porter unicode61')")
         db.commit()
         start = time.perf_counter()
         db.execute("INSERT INTO entries SELECT text FROM plain")
@@ -43,9 +41,7 @@ def queries(folder: Path) -> dict[str, list[str]]:
     text = "\n".join(corpus.texts(folder / "0.jsonl"))
     common = Counter(re.findall(r"\b[a-z]{5,}\b", text)).most_common(3)
     return {
-        "a commit's hash": re.findall(
-            r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b", text
-        )[:1],
+        "a commit's hash": re.findall(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40}\b", text)[:1],
         "three of the commonest words": [word for word, _ in common],
     }
 
@@ -94,6 +90,4 @@ def run(bench: Bench) -> Iterator[Figure]:
                 at_most=0.1,
             )
         peak = process.peak_memory_mb(store.daemon()["pid"])
-        yield Figure(
-            "The daemon's peak memory, indexing and searching", "MB", peak, at_most=400
-        )
+        yield Figure("The daemon's peak memory, indexing and searching", "MB", peak, at_most=400)

@@ -19,7 +19,9 @@ def seconds_to_start(store: Store) -> float:
     command = [str(ROOT / "node_modules/.bin/pi"), "--mode", "rpc"]
     began = time.perf_counter()
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, cwd=store.agent, env={**store.env, "PI_OFFLINE": "1"}, stdin=pipe, stdout=pipe) as pi:
+    with subprocess.Popen(
+        command, cwd=store.agent, env={**store.env, "PI_OFFLINE": "1"}, stdin=pipe, stdout=pipe
+    ) as pi:
         assert pi.stdin and pi.stdout
         pi.stdin.write(b'{"type":"get_state"}\n')
         pi.stdin.flush()

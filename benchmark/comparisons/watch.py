@@ -72,24 +72,17 @@ def run(bench: Bench) -> Iterator[Figure]:
     with bench.store(roots=[str(folder)]) as store:
         live = store.agent / "sessions/live.jsonl"
         live.parent.mkdir()
-        live.write_text(
-            json.dumps({"type": "session", "version": 3, "id": "live", "cwd": "/"})
-            + "\n"
-        )
+        live.write_text(json.dumps({"type": "session", "version": 3, "id": "live", "cwd": "/"}) + "\n")
 
         with opened_in(folder) as at_first:
             cut, address = daemon_cut(store, long_session), store.daemon()["socket"]
             cut()
             during = median_ms(
                 cut,
-                lambda _: (
-                    not store.ask(address, {"status": "store"})["index"]["complete"]
-                ),
+                lambda _: not store.ask(address, {"status": "store"})["index"]["complete"],
             )
         after = median_ms(cut, lambda count: count < 50)
-        yield Figure(
-            "A cut during the first scan", "ms", during, "after it", after, at_most=1.5
-        )
+        yield Figure("A cut during the first scan", "ms", during, "after it", after, at_most=1.5)
 
         store.pifold("stop")
         with opened_in(folder) as again:
@@ -103,12 +96,8 @@ def run(bench: Bench) -> Iterator[Figure]:
             at_most=0,
         )
 
-        slowest = max(
-            seconds_until_found(store, live, f"zebra{number}") for number in range(20)
-        )
-        yield Figure(
-            "Until a new entry is found, the slowest of 20", "s", slowest, at_most=2
-        )
+        slowest = max(seconds_until_found(store, live, f"zebra{number}") for number in range(20))
+        yield Figure("Until a new entry is found, the slowest of 20", "s", slowest, at_most=2)
 
         pid = store.daemon()["pid"]
         time.sleep(30)

@@ -28,9 +28,7 @@ def texts(file: Path) -> Iterator[str]:
         parts = [message.get("command"), message.get("output")]
         content = message.get("content", [])
         for block in [{"text": content}] if isinstance(content, str) else content:
-            parts += [
-                block.get(key) for key in ("text", "thinking", "name", "arguments")
-            ]
+            parts += [block.get(key) for key in ("text", "thinking", "name", "arguments")]
         if text := "\n".join(strings(parts)):
             yield text
 

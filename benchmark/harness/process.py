@@ -6,16 +6,11 @@ from pathlib import Path
 
 def peak_memory_mb(pid: int) -> float:
     """The most that it has had in memory, mapped files included."""
-    fields = dict(
-        line.split(":", 1)
-        for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-    )
+    fields = dict(line.split(":", 1) for line in Path(f"/proc/{pid}/status").read_text().splitlines())
     return int(fields["VmHWM"].split()[0]) * 1024 / 1e6
 
 
 def cpu_seconds(pid: int) -> float:
     """Of all its threads, in user and system mode."""
-    user, system = (
-        Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    )
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
