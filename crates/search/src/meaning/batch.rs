@@ -31,6 +31,9 @@ pub struct Batch {
     pub(super) texts: HashMap<TextKey, String>,
 }
 
+/// Where a passage stands in its entry, and which text it has.
+type KeptPassage = (Range<u32>, TextKey);
+
 /// What is kept of a batch. It has no text.
 #[derive(Encode, Decode)]
 pub(super) struct Record {
@@ -39,7 +42,7 @@ pub(super) struct Record {
     pub end: Cursor,
     pub has_gap: bool,
     /// The short hash of each entry, and its passages.
-    pub entries: Vec<(u64, Vec<(Range<u32>, TextKey)>)>,
+    pub entries: Vec<(u64, Vec<KeptPassage>)>,
 }
 
 impl Batch {
