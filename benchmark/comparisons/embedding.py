@@ -69,6 +69,7 @@ class Peer:
 
 
 def run(bench: Bench) -> Iterator[Figure]:
+    subprocess.run(["cargo", "build", "--locked", "--release", "--package", "pifold-embed"], cwd=ROOT, check=True)
     texts = passages()
     for threads in sorted({1, os.cpu_count() or 1}):
         ours, peer = Ours(bench.programs / "pifold-embed", threads), Peer(threads)

@@ -42,7 +42,7 @@ def index(bench: Bench, history: Path) -> tuple[float, float, float]:
             time.sleep(0.25)
         indexing.result()
         seconds = time.perf_counter() - began
-        [query] = interleaved(lambda: store.pifold("search", "--keyword", "expired nonce"))
+        [query] = interleaved(lambda: store.pifold("search", "--keyword", "expired session"))
     return seconds, most_kib * 1024 / 1e6, query * 1000
 
 

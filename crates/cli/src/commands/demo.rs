@@ -73,7 +73,7 @@ impl Tour<'_> {
             &["simulate", FILE],
         )?;
         self.step("A daemon keeps all your sessions in a compressed log.", &["index", FILE])?;
-        self.step("All of them can be searched at once.", &["search", "--limit", "2", "expired", "nonce"])?;
+        self.step("All of them can be searched at once.", &["search", "--limit", "2", "expired", "session"])?;
         self.step("Every line in the log has a hash, and can be checked offline.", &["verify"])?;
         writeln!(
             terminal::out(),

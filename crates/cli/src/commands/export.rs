@@ -12,8 +12,8 @@ use crate::source;
 
 const EXAMPLES: &str = "\
 Examples:
-  pifold export 019a > back.jsonl          Get a deleted session back; `pi --session back.jsonl` opens it
-  pifold export 019a --generation 1        The file as it was before it was first rewritten";
+  pifold export 019a > back.jsonl      Get a deleted session back, for `pi --session`
+  pifold export 019a --generation 1    The file as it was before it was first rewritten";
 
 /// Print a stored session's file, byte for byte
 #[derive(clap::Args)]

@@ -18,7 +18,7 @@ use crate::tuning::Tuning;
 
 const EXAMPLES: &str = "\
 Examples:
-  pifold simulate ~/.pi/agent/sessions              What pifold would have saved on all of your history
+  pifold simulate ~/.pi/agent/sessions              What it would have saved on your history
   pifold simulate 019a --window 32768 --explain     Each cut and prune, with a small model
   pifold simulate 019a --set cutAtTokens=90000 --set prune=false";
 

@@ -47,7 +47,7 @@ enum Said {
 #[serde(tag = "is", rename_all = "camelCase")]
 pub(crate) enum Verdict {
     /// It is to be written to the session, as this entry's `data`.
-    Taken { note: Note },
+    Taken { note: Box<Note> },
     /// The branch, the task or the context has changed since the question.
     Stale,
     /// It does not answer the question.
@@ -90,7 +90,7 @@ pub(crate) fn hear(daemon: &Daemon, Heard { caller, leaf, results, said }: &Hear
         return Ok(Verdict::Nonsense);
     }
     let is_current = daemon.live.with(caller, |live| is_as_it_was(live.fold.history(), leaf))?;
-    Ok(if is_current { Verdict::Taken { note: Note::Advice(advice) } } else { Verdict::Stale })
+    Ok(if is_current { Verdict::Taken { note: Box::new(Note::Advice(advice)) } } else { Verdict::Stale })
 }
 
 /// Whether the branch goes through `leaf`, with no prompt, cut or other party's edit after it.

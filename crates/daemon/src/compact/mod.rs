@@ -81,7 +81,9 @@ pub(crate) fn decide(daemon: &Daemon, Decide { caller, trigger, focus }: &Decide
         let is_active = was_asked || !settings.skips(caller);
         let pending = fold.history().pending().to_vec();
         match trigger {
-            Trigger::Request => Action::Show(is_active.then(|| fold.decide(&params, *trigger)).flatten()),
+            Trigger::Request => {
+                Action::Show(Vec::from_iter(is_active.then(|| fold.decide(&params, *trigger)).flatten()))
+            }
             Trigger::Turn | Trigger::RunEnd if pending.is_empty() && is_active => {
                 let decisions = Vec::from_iter(fold.decide(&params, *trigger));
                 questions = advise::questions(fold, settings, &params, &decisions);
@@ -101,8 +103,8 @@ pub(crate) fn decide(daemon: &Daemon, Decide { caller, trigger, focus }: &Decide
 enum Action {
     /// Have Pi write these decisions' entries.
     Write(Vec<Decision>),
-    /// Show what is pending, and note this decision too.
-    Show(Option<Decision>),
+    /// Show what is pending, and note these new decisions too.
+    Show(Vec<Decision>),
     LeaveToPi,
 }
 

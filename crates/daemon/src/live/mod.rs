@@ -22,7 +22,13 @@ const LIMIT_BYTES: u64 = 256 << 20;
 const IN_USE: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
-pub(crate) struct LiveSessions(Mutex<Vec<(Key, Arc<Mutex<Live>>, Instant)>>);
+pub(crate) struct LiveSessions(Mutex<Vec<Held>>);
+
+struct Held {
+    key: Key,
+    live: Arc<Mutex<Live>>,
+    used: Instant,
+}
 
 #[derive(Clone, PartialEq, Eq)]
 enum Key {
@@ -81,16 +87,16 @@ impl LiveSessions {
 
     fn get(&self, key: Key) -> Arc<Mutex<Live>> {
         let mut newest_first = self.0.lock();
-        let known = newest_first.iter().position(|(each, ..)| *each == key);
-        let live = known.map(|index| newest_first.remove(index).1).unwrap_or_default();
+        let known = newest_first.iter().position(|held| held.key == key);
+        let live = known.map(|index| newest_first.remove(index).live).unwrap_or_default();
         let mut bytes = 0;
-        let within = newest_first.iter().take(SESSION_LIMIT - 1).take_while(|(_, other, used)| {
-            bytes += other.try_lock().map_or(0, |other| other.fed_bytes + other.follower.bytes());
-            bytes <= LIMIT_BYTES || used.elapsed() < IN_USE
+        let within = newest_first.iter().take(SESSION_LIMIT - 1).take_while(|held| {
+            bytes += held.live.try_lock().map_or(0, |other| other.fed_bytes + other.follower.bytes());
+            bytes <= LIMIT_BYTES || held.used.elapsed() < IN_USE
         });
         let kept = within.count();
         let dropped = newest_first.split_off(kept);
-        newest_first.insert(0, (key, live.clone(), Instant::now()));
+        newest_first.insert(0, Held { key, live: live.clone(), used: Instant::now() });
         // Freeing a large session takes a while, and needs no lock.
         drop(newest_first);
         drop(dropped);

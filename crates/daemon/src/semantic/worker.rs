@@ -127,14 +127,10 @@ impl Worker<'_> {
         let (_busy, store) = (daemon.activity.busy(), daemon.store.read());
         // While the store is held the file cannot be forgotten, so the purge that follows that finds this batch.
         if store.file(task.file).is_some() {
-            index.add(&batch, &Vec::from_iter(texts.into_iter().zip(vectors))).or_else(|cause| {
+            index.add(&batch, &Vec::from_iter(texts.into_iter().zip(vectors))).map_err(|cause| {
                 self.close_index();
                 // `derived/` was deleted, which is no trouble: it is made again.
-                if cause.kind() == std::io::ErrorKind::NotFound {
-                    Err(Trouble::Interrupted)
-                } else {
-                    Err(cause.into())
-                }
+                if cause.kind() == std::io::ErrorKind::NotFound { Trouble::Interrupted } else { cause.into() }
             })?;
         }
         daemon.semantic.shared.lock().pace = pace;

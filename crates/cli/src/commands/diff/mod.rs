@@ -22,8 +22,8 @@ Examples:
   pifold diff 019a 019b                         Two sessions or forks, each summarised whole
   pifold diff 019a --leaf 4f1c02ab --leaf 9e07d3c1
                                                 Two branches, likewise
-  pifold diff 019a --set summaryTokens=3000     The last cut, under your settings and under this one
-  pifold diff 019a --fold                       The last summary, even Pi's own, beside what the fold gives
+  pifold diff 019a --set summaryTokens=3000     The last cut, with and without this setting
+  pifold diff 019a --fold                       The last summary, even Pi's, beside the fold's
 
 Exit status: 1 if the two differ.";
 
