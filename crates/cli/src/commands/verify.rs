@@ -57,7 +57,9 @@ impl Args {
             ProgressStyle::with_template("Checking {wide_bar} {decimal_bytes} of {decimal_total_bytes}")?;
         let bar = ProgressBar::new(archive.log_bytes()).with_style(style);
         let mut of_store = archive.verify(&|bytes| bar.inc(bytes))?;
-        of_store.extend(self.sources.then(|| archive.compare_sources()).unwrap_or_default());
+        if self.sources {
+            of_store.extend(archive.compare_sources());
+        }
         of_store.extend(catalog.iter().flat_map(|catalog| archive.compare_catalog(catalog)));
         let mut findings: Vec<Reported> = of_store.iter().map(Reported::from).collect();
         if let Some(expected) = self.root.filter(|&expected| expected != root) {
@@ -67,7 +69,9 @@ impl Args {
             let messages = [search::check(&config.store), semantic::check(&config.store)].concat();
             findings.extend(messages.iter().map(|message| Reported::new("derived", message)));
         }
-        findings.extend(self.replay.then(|| replayed(&archive)).unwrap_or_default());
+        if self.replay {
+            findings.extend(replayed(&archive));
+        }
         bar.finish_and_clear();
 
         let faults = findings.iter().filter(|finding| finding.is_fault()).count();
