@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { bash, Diary, Home, Pi, readReports, recall } from "./support/index.ts";
+import { bash, Diary, Home, Pi, readReports, recall, until } from "./support/index.ts";
 
 const HASH = "3fa9c01b2d7e4455aa66bb77cc88dd99ee00ff11";
 
@@ -186,10 +186,15 @@ test("the agent no longer finds a session that the person deleted, though the ar
 	assert.match(home.pifold("search", "zebra"), /deleted; pifold export /);
 });
 
-test("during the first scan this session is searchable, and a wider answer says that it is partial", async (t) => {
+function homeWithLongScan(t) {
 	const home = new Home(t);
 	const bulk = new Diary(home);
 	for (let at = 0; at < 300; at++) bulk.prompt(`${at} ${"a b c d ".repeat(1 << 16)}`);
+	return home;
+}
+
+test("during the first scan this session is searchable, and a wider answer says that it is partial", async (t) => {
+	const home = homeWithLongScan(t);
 	const own = new Diary(home).prompt("zebra");
 
 	assert.match(
@@ -198,6 +203,18 @@ test("during the first scan this session is searchable, and a wider answer says 
 	);
 	assert.match(home.run(["search", "zebra"]).stderr, /partial/);
 	assert.doesNotMatch((await own.reply("an okapi, just now").recall({ query: "okapi" })).text, /partial|No hit/);
+});
+
+test("the footer shows how far the first scan has got, and looking starts no daemon", async (t) => {
+	const home = homeWithLongScan(t);
+	const pi = await Pi.start(home);
+	const item = () => pi.events.findLast(({ statusKey }) => statusKey === "pifold-progress")?.statusText;
+
+	await until("the progress shows", item);
+	assert.match(item(), /^· indexing, \d+% done$/);
+	home.pifold("stop");
+	await until("it is gone", () => item() === undefined);
+	assert.ok(!existsSync(join(home.store, "daemon.sock")));
 });
 
 for (const args of [[], ["--no-session"]]) {

@@ -21,6 +21,8 @@ pub enum Request {
     Store,
     /// The answer is a list of [`Listed`], newest first.
     Sessions,
+    /// What the person may be waiting for, in a few words, or null.
+    Work,
     /// The caller's branch, and the store.
     Branch(Box<Caller>),
     /// The caller's decisions and their reasons, with no text of the conversation.
@@ -87,6 +89,7 @@ pub(crate) fn answer(daemon: &Daemon, request: Request) -> Result<Value, Error> 
     Ok(match request {
         Request::Store => json!(store(daemon)),
         Request::Sessions => json!(sessions(daemon)),
+        Request::Work => json!(work(daemon)),
         Request::Branch(caller) => branch(daemon, &caller)?,
         Request::Incident(caller) => incident(daemon, &caller)?,
     })
@@ -110,6 +113,14 @@ fn store(daemon: &Daemon) -> Status {
         semantic,
         problems,
     }
+}
+
+/// Embedding is left out: it can take days, and a search does not wait for it.
+fn work(daemon: &Daemon) -> Option<String> {
+    search::progress(daemon).or_else(|| {
+        let download = semantic::status(daemon).download?;
+        Some(format!("downloading a model, {download}"))
+    })
 }
 
 fn sessions(daemon: &Daemon) -> Vec<Listed> {

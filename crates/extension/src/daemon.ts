@@ -55,6 +55,12 @@ export class Daemon {
 		}
 	}
 
+	/** Asks the daemon that last answered. This starts none, and a failure is no outage. */
+	async glance<T>(request: object): Promise<T | undefined> {
+		const answer = this.#socket?.then((path) => exchange<T>(path, request, AbortSignal.timeout(BRIEF.deadlineMs)));
+		return answer?.catch(() => undefined);
+	}
+
 	async #attempt<T>(request: object, patience: Patience): Promise<T> {
 		this.#socket ??= connect(this.#options);
 		const socket = this.#socket;

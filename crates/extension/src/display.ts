@@ -10,8 +10,12 @@ export function tell(ctx: ExtensionContext, message: string, level: "info" | "wa
 
 export function showOutlook(ctx: ExtensionContext, { size, cutAt, saved, isOff }: Outlook): void {
 	const state = isOff ? "off" : cutAt === null ? tokens(size) : `${tokens(size)}/${tokens(cutAt)}`;
-	const text = `fold ${state}${saved > 0 ? ` · saved ${tokens(saved)}` : ""}`;
-	ctx.ui.setStatus(CUSTOM_TYPE, ctx.mode === "tui" ? ctx.ui.theme.fg("dim", text) : text);
+	showFooterItem(ctx, CUSTOM_TYPE, `fold ${state}${saved > 0 ? ` · saved ${tokens(saved)}` : ""}`);
+}
+
+/** With no `text`, the item goes. */
+export function showFooterItem(ctx: ExtensionContext, key: string, text: string | undefined): void {
+	ctx.ui.setStatus(key, text && ctx.mode === "tui" ? ctx.ui.theme.fg("dim", text) : text);
 }
 
 /** A number of tokens, as Pi's footer writes it. */

@@ -5,11 +5,13 @@ import { resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { BRIEF, type Daemon, INSISTENT, type Patience, Refusal } from "./daemon.ts";
 import { messageOf, showOutlook, tell } from "./display.ts";
+import { Progress } from "./progress.ts";
 import { type Answer, type Caller, CUSTOM_TYPE, type Trigger } from "./protocol.ts";
 
 const FEED_BATCH_CHARS = 4 << 20;
 
 export class Link {
+	readonly progress: Progress;
 	readonly #pi: ExtensionAPI;
 	readonly #daemon: Daemon;
 	readonly #told = new Set<string>();
@@ -23,6 +25,7 @@ export class Link {
 	constructor(pi: ExtensionAPI, daemon: Daemon) {
 		this.#pi = pi;
 		this.#daemon = daemon;
+		this.progress = new Progress(daemon);
 	}
 
 	/** Has the daemon read the current branch before it is needed. */
@@ -32,11 +35,14 @@ export class Link {
 		const mayDownload = ctx.mode === "tui" && !process.env.PI_OFFLINE;
 		const patience = { ...INSISTENT, signal: this.#life.signal };
 		const answer = await this.attempt<Answer>(ctx, (caller) => ({ open: { caller, mayDownload } }), patience);
-		if (answer) this.#show(ctx, answer);
+		if (!answer) return;
+		this.#show(ctx, answer);
+		this.progress.follow(ctx);
 	}
 
 	close(): void {
 		this.#life.abort();
+		this.progress.stop();
 		this.#notes = [];
 	}
 

@@ -1,6 +1,6 @@
 /** Everything that pifold adds to Pi. */
 
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 import { Advisors } from "./advisors/index.ts";
 import { registerCommand } from "./command.ts";
 import { registerCompaction } from "./compaction.ts";
@@ -11,9 +11,10 @@ import { registerRecall } from "./recall.ts";
 
 export function register(pi: ExtensionAPI, options: Options): void {
 	const link = new Link(pi, new Daemon(options));
-	// Not awaited: Pi's start must not wait for the daemon's.
-	pi.on("session_start", (_, ctx) => void link.open(ctx));
-	pi.on("session_tree", (_, ctx) => void link.open(ctx));
+	// Not awaited: Pi's start must not wait for the daemon's. It fails only if a host disposes of the session first.
+	const open = (_: unknown, ctx: ExtensionContext): void => void link.open(ctx).catch(() => {});
+	pi.on("session_start", open);
+	pi.on("session_tree", open);
 	pi.on("session_shutdown", () => link.close());
 	const advisors = new Advisors(pi, link);
 	registerCompaction(pi, link, advisors);

@@ -51,6 +51,7 @@ export const semantic: Subcommand = {
 		const { link, ctx, words } = invocation;
 		if (words === "on" || words === "off") await link.ask(ctx, () => ({ switchSemantic: words === "on" }));
 		else if (words && words !== "status") throw new Error("say /fold semantic on, off or status");
+		if (words === "on") link.progress.follow(ctx);
 		tell(ctx, `Search by meaning: ${(await branchStatus(invocation)).semantic}`);
 	},
 };

@@ -80,6 +80,13 @@ pub(crate) fn status(daemon: &Daemon) -> Status {
     }
 }
 
+/// How far the index has got, while it is so far behind that searches are partial, and is catching up.
+pub(crate) fn progress(daemon: &Daemon) -> Option<String> {
+    let status = status(daemon);
+    (status.pending_bytes > SMALL_LAG_BYTES && daemon.search.failure.lock().is_none())
+        .then(|| status.to_string())
+}
+
 /// Like [`Status::pending_bytes`], but it falls between commits too.
 pub(crate) fn work_left_bytes(daemon: &Daemon) -> u64 {
     status(daemon).pending_bytes.saturating_sub(daemon.search.uncommitted_bytes.load(Ordering::Relaxed))

@@ -24,7 +24,7 @@ pub use self::find::Find;
 pub use self::found::{Findings, Found, Located};
 pub(crate) use self::indexer::run;
 pub use self::lag::Status;
-pub(crate) use self::lag::{await_files, await_small_lag, status, work_left_bytes};
+pub(crate) use self::lag::{await_files, await_small_lag, progress, status, work_left_bytes};
 pub(crate) use self::place::Place;
 pub(crate) use self::project::Projects;
 pub(crate) use self::scan::scan;

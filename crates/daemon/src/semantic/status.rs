@@ -90,6 +90,13 @@ pub(crate) fn status(daemon: &Daemon) -> Status {
     }
 }
 
+impl fmt::Display for Download {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [done, total] = [self.done_bytes, self.total_bytes].map(|bytes| bytes.div_ceil(1_000_000));
+        write!(f, "{done} of {total} MB")
+    }
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { passages, dialogue_percent: dialogue, tools_percent: tools, .. } = self;
@@ -98,10 +105,7 @@ impl fmt::Display for Status {
             (Phase::Unavailable, _) => {
                 return write!(f, "unavailable: {}", self.reason.as_deref().unwrap_or(""));
             }
-            (_, Some(Download { done_bytes, total_bytes })) => {
-                let [done, total] = [done_bytes, total_bytes].map(|bytes| bytes.div_ceil(1_000_000));
-                return write!(f, "downloading its model, {done} of {total} MB");
-            }
+            (_, Some(download)) => return write!(f, "downloading its model, {download}"),
             (Phase::Ready, _) => {
                 write!(f, "ready, {passages} passage{}", if *passages == 1 { "" } else { "s" })?
             }
