@@ -7,6 +7,8 @@ use fearless_simd::prelude::*;
 /// The rows of the result that are summed at once, in registers.
 const TILE_ROWS: usize = 6;
 
+type Tile<S, const VECTORS: usize> = [[<S as Simd>::f32s; VECTORS]; TILE_ROWS];
+
 /// A matrix, or some columns of one, by rows.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -84,23 +86,36 @@ impl<S: Simd, const VECTORS: usize> Packed<S, VECTORS> {
                     for top in (0..left.rows).step_by(TILE_ROWS) {
                         // A tile that hangs over the end repeats the last row.
                         let rows = array::from_fn(|row| left.row((top + row).min(left.rows - 1)));
-                        for (row, sums) in (top..left.rows).zip(&self.tile(rows, panel)) {
-                            let slots =
-                                output[row * stride + column..][..columns].chunks_exact_mut(S::f32s::LEN);
-                            slots.zip(sums).for_each(|(slot, sum)| slot.copy_from_slice(sum.as_slice()));
-                        }
+                        let sums = self.tile(rows, panel);
+                        Self::store(
+                            sums,
+                            left.rows - top,
+                            columns,
+                            &mut output[top * stride + column..],
+                            stride,
+                        );
                     }
                 }
             },
         );
     }
 
+    /// Writes the part of a tile that is inside the result. The loops have constant bounds so that they unroll: a
+    /// tile that is indexed at run time is kept in memory, and summing it then takes more than twice as long.
     #[inline(always)]
-    fn tile(
-        &self,
-        mut rows: [&[f32]; TILE_ROWS],
-        panel: &[[S::f32s; VECTORS]],
-    ) -> [[S::f32s; VECTORS]; TILE_ROWS] {
+    fn store(sums: Tile<S, VECTORS>, rows: usize, columns: usize, output: &mut [f32], stride: usize) {
+        for row in 0..TILE_ROWS {
+            for vector in 0..VECTORS {
+                let column = vector * S::f32s::LEN;
+                if row < rows && column < columns {
+                    sums[row][vector].store_slice(&mut output[row * stride + column..][..S::f32s::LEN]);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tile(&self, mut rows: [&[f32]; TILE_ROWS], panel: &[[S::f32s; VECTORS]]) -> Tile<S, VECTORS> {
         let (bias, weights) = (panel[0], &panel[1..]);
         // Equal lengths let the compiler drop the bounds checks below.
         for row in &mut rows {
