@@ -17,6 +17,10 @@ use clap::Parser;
 
 use crate::commands::{Command, Outcome};
 
+/// With glibc's allocator, a first index fragments the heap to more than twice what it needs.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const AFTER_HELP: &str = "\
 Examples:
   pifold demo                     See what pifold does, on a bundled session
