@@ -1,7 +1,9 @@
 """Pi's start, from its launch in RPC mode until it answers `get_state`, with and without the extension.
 
-The daemon is running, as it is for all but the first Pi of a working day. An extension that does nothing shows how
-much of the difference is Pi's cost of loading any extension at all. Medians of 40 rounds.
+The daemon is running, as it is for all but the first Pi of a working day. Medians of 40 rounds.
+
+What stands in the way of the goal is Pi's cost of loading any extension at all: one that does nothing uses up the 3%.
+The rest is the loading of pifold's modules, and the start of `pifold connect`, whose answer Pi does not wait for.
 """
 
 import json
