@@ -36,7 +36,7 @@ pub fn reason(why: &Why, params: &Params) -> String {
     if why.rewritten > Tokens(0) {
         text += &format!("; rewrites {rewritten} in the cache");
         if let Some(turns) = turns_to_repay(why, params) {
-            text += &format!(", repaid in {turns} turns of the {} allowed", params.payback_turns);
+            text += &format!(", repaid in {turns} turns (paybackTurns is {})", params.payback_turns);
         }
     }
     if why.scale_permille > 1000 {

@@ -23,14 +23,18 @@ impl Default for Gauge {
 }
 
 impl Gauge {
-    /// Takes in one request. The first shows the overhead, and each later one the rate.
+    /// Takes in one request, whose count it then gives exactly. The first shows the overhead, and each later one the
+    /// rate. What no tokenizer's rate explains is a change in the overhead.
     pub fn learn(&mut self, estimate: Tokens, counted: Tokens, is_first: bool) {
         if is_first {
             self.overhead = counted - estimate;
         }
         if counted > Tokens(0) && estimate > Tokens(0) {
-            let rate = ((counted - self.overhead) * MILLION).0.div_ceil(estimate.0);
-            self.per_million = rate.clamp(MILLION / WIDEST_RATIO, MILLION * WIDEST_RATIO);
+            let scaled = (counted - self.overhead)
+                .clamp(estimate / WIDEST_RATIO, estimate * WIDEST_RATIO)
+                .min(counted);
+            self.per_million = (scaled * MILLION).0.div_ceil(estimate.0);
+            self.overhead = counted - scaled;
         }
     }
 

@@ -88,3 +88,15 @@ fn the_providers_overhead_and_rate_carry_over_to_a_smaller_context() {
     assert!(trace.sizes()[cut.turn].0.abs_diff(3000 + 2 * estimate.0) < 5);
     assert!(trace.totals().largest_request <= params().window);
 }
+
+#[test]
+fn with_no_decision_the_figures_are_the_recorded_ones_however_the_provider_counts() {
+    let mut recorder = empty();
+    for input in [3000, 3200, 9000, 1000, 20, 5000] {
+        recorder.say("user", &tokens(100));
+        reply(&mut recorder, json!({"input": input}));
+    }
+    let recorded = branch(&recorder.file);
+    let simulated = simulate(&recorded, &Params::new(Tokens(1_000_000), Params::PI_RESERVE));
+    assert_eq!(Trace::of(&simulated).totals(), Trace::of(&recorded).totals());
+}
