@@ -113,6 +113,17 @@ test("/fold off, on, threshold and tools steer the branch", async (t) => {
 	assertReplays(home, await pi.file());
 });
 
+test("a command says so when the context had to be cut besides", async (t) => {
+	const home = new Home(t, { settings: { prune: false } });
+	const pi = await Pi.start(home);
+	await pi.prompt("Read all the reports.", readReports(home, 1, 10));
+	const file = await pi.file();
+	await pi.stop();
+
+	const smaller = await Pi.start(home, { window: 16_384, args: ["--session", file] });
+	assert.match(await smaller.command("/fold reset"), /^No pruned result.* over its limit, and is cut: .+ → /);
+});
+
 test("a command in mid-run takes effect when the turn ends", async (t) => {
 	const home = new Home(t, { settings: { prune: false } });
 	const pi = await Pi.start(home);

@@ -114,9 +114,13 @@ async function steer({ link, ctx }: Invocation, command: Command, outcome: Outco
 	link.note({ command });
 	if (!ctx.isIdle()) return tell(ctx, `/fold ${command.name} takes effect when this turn ends.`);
 	const answer = await link.decide(ctx, "request", INSISTENT);
-	const made = answer?.made.find(({ rule }) => rule.startsWith("asked"));
-	if (answer) tell(ctx, outcome(made, answer.outlook));
-	else tell(ctx, `/fold ${command.name} is noted, but pifold is not available. Run \`pifold doctor\`.`, "error");
+	if (!answer) {
+		return tell(ctx, `pifold is not available. Run \`pifold doctor\`, and then /fold ${command.name} again.`, "error");
+	}
+	const isAsked = ({ rule }: Made): boolean => rule.startsWith("asked");
+	const forced = answer.made.find((made) => made.isCut && !isAsked(made));
+	const aside = forced ? ` The context was over its limit, and is cut: ${change(forced)}` : "";
+	tell(ctx, outcome(answer.made.find(isAsked), answer.outlook) + aside);
 }
 
 function change({ before, after }: Made): string {

@@ -75,10 +75,11 @@ impl History {
         let call_at = message.result().and_then(|result| self.open_calls.remove(&result.call_id));
         self.items.push(Item { theirs: None, ours: None, tokens, call_at });
         self.ledger.add(tokens);
+        // A request that could not be met lapses once the conversation moves on.
+        self.control.request.take_if(|_| matches!(message.role, Role::User));
         if let Role::Assistant(reply) = &message.role
             && !reply.failed
         {
-            // A request that could not be met lapses once the conversation moves on.
             self.control.request = None;
             self.open_calls.extend(message.calls().map(|call| (call.id.clone(), position)));
             if reply.usage.total() > Tokens(0) {

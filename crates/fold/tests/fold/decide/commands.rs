@@ -85,3 +85,15 @@ fn cutting_again_at_once_does_nothing() {
     assert!(obey(&mut fold, &window(131_072), Command::Cut { keep: None }).is_some());
     assert_eq!(obey(&mut fold, &window(131_072), Command::Cut { keep: None }), None);
 }
+
+#[test]
+fn a_cut_that_was_refused_does_not_follow_the_next_prompt() {
+    let mut session = with_runs(begun(), 0..20, 1000);
+    let mut fold = fold_of(session.reply("Done."));
+    obey(&mut fold, &window(131_072), Command::Cut { keep: None }).unwrap();
+    assert_eq!(obey(&mut fold, &window(131_072), Command::Cut { keep: None }), None);
+
+    let prompt = fold.history().branch().slots().iter().find(|slot| slot.entry.message().is_some()).unwrap();
+    fold.append(prompt.entry.body.clone());
+    assert_eq!(fold.decide(&window(131_072), Trigger::Request), None);
+}
