@@ -75,11 +75,12 @@ impl Parser {
         let is_spaced = word.pair_end.is_none();
         let part_weight = if terms.all.len() > 1 || !is_spaced { weight * PART_WEIGHT } else { weight };
         let is_marked = !is_stop && (is_spaced || text.trim().len() == word.span.len());
-        let parts: Vec<usize> =
-            terms.parts().iter().map(|part| self.add(part, part_weight, is_marked)).collect();
+        let written = &text[word.span.clone()];
+        // `c++` is not found by a `c`.
+        let parts = if written.ends_with(['+', '#']) { &[] } else { terms.parts() };
+        let parts: Vec<usize> = parts.iter().map(|part| self.add(part, part_weight, is_marked)).collect();
         let whole = terms.whole().map(|whole| self.add(whole, weight, !is_stop));
 
-        let written = &text[word.span.clone()];
         let main = whole.or(parts.first().copied())?;
         if written.len() >= SHORTEST_HEX_PREFIX_DIGITS && written.bytes().all(|byte| byte.is_ascii_hexdigit())
         {

@@ -24,6 +24,8 @@ fn punctuation_is_never_syntax() {
         ["linker?", "(linker", "c++", "text:linker", "\"linker", "-linker", "--verbose", "linker AND ["];
     assert_finds("the c++ linker fails with --verbose", &queries);
     assert_misses("the linker", &["", "???", "\"\"", "*"]);
+    assert_finds("port it from C++ to C#", &["c++", "c#", "\"from c++ to\""]);
+    assert_misses("plan c is #6c6c6c", &["c++", "\"c++\"", "c#"]);
 }
 
 #[test]
