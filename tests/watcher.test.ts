@@ -85,6 +85,13 @@ test("excluded files and working directories are never stored", async (t) => {
 	await until("all are stored", () => paths(home, "zebra").length === 5, BEFORE_A_PASS_MS);
 });
 
+test("index names a mistake in the settings that keeps sessions out", (t) => {
+	const home = new Home(t);
+	home.write(join(home.agent, "pifold.json"), '{"exclude": [');
+	new Diary(home).prompt("zebra");
+	assert.match(home.run(["index"]).stderr, /nothing is stored until it is mended/);
+});
+
 test("a move is followed, and two files with one id are kept apart", async (t) => {
 	const home = new Home(t);
 	const diary = new Diary(home).prompt("zebra");

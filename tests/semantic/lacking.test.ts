@@ -57,7 +57,9 @@ test("a search, a Pi with no terminal and PI_OFFLINE start no download, and aski
 	const pi = await Pi.start(home, { env: { PI_OFFLINE: "1" } });
 	await pi.prompt("Hello there.", "Hello.");
 	assert.match((await home.runAsync(["search", QUESTION])).stderr, /model has not been downloaded/);
-	assert.equal((await home.runAsync(["index", "--semantic"], { PI_OFFLINE: "1" })).status, 2);
+	const offline = await home.runAsync(["index", "--semantic"], { PI_OFFLINE: "1" });
+	assert.equal(offline.status, 2);
+	assert.match(offline.stderr, /PI_OFFLINE is set/);
 	assert.equal(hub.requests, 0);
 
 	assert.equal((await home.runAsync(["index", "--semantic"])).status, 0);

@@ -33,6 +33,9 @@ pub struct Point {
 impl Source {
     /// The file at the path `name` if there is one, which touches no store, and else the stored session.
     pub fn open(config: &Config, name: &Path) -> Result<Self> {
+        if name.is_dir() {
+            bail!("{} is a folder; name one session in it", name.display());
+        }
         let source = if name.exists() {
             let session = File::open(name).map_err(Into::into).and_then(Session::read);
             Self { path: name.to_owned(), session: session.with_context(|| name.display().to_string())? }

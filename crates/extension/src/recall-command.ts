@@ -17,8 +17,8 @@ export const search: Subcommand = {
 		// The other lines tell the agent how to go on.
 		const hits = text.split("\n").filter((line) => /^[#@]/.test(line));
 		if (hits.length === 0) {
-			const advice = scope ? "" : ` To look further: /fold recall scope:project ${query}`;
-			return tell(ctx, `${headline}.${advice}`);
+			const further = scope ? "`pifold search`, in a shell" : `/fold recall scope:project ${query}`;
+			return tell(ctx, `${headline}. To look further: ${further}`);
 		}
 		pi.sendMessage({
 			customType: CUSTOM_TYPE,

@@ -11,13 +11,14 @@ use pifold_daemon::{Client, Config, semantic};
 use serde::Deserialize;
 
 use super::Outcome;
+use crate::source;
 use crate::terminal::{self, counted};
 
 const WARNING_LIMIT: usize = 10;
 
 const EXAMPLES: &str = "\
-The daemon does this by itself for the folders that it watches, so this is for waiting until it has, or for
-sessions that are kept elsewhere.
+The daemon does this by itself for the folders that it watches.
+Use it to wait until that is done, or for sessions that are kept elsewhere.
 
 Examples:
   pifold index
@@ -50,6 +51,8 @@ impl Args {
         let is_default = self.paths.is_empty();
         // The daemon may have been started without this variable.
         paths.extend(config.session_dir.clone().filter(|_| is_default));
+        // A mistake in the settings may be why sessions are left out.
+        source::settings(config);
         let client = Client::connect(config)?;
         let mut report = index(&client, intake::Request { paths, is_default })?;
         report.errors.append(&mut errors);
@@ -127,6 +130,9 @@ fn embed(client: &Client, config: &Config) -> Result<()> {
         spinner.tick();
     });
     spinner.finish_and_clear();
+    if status.is_err() && config.is_offline {
+        terminal::notice("PI_OFFLINE is set, so no model is downloaded");
+    }
     terminal::notice(format_args!("search by meaning: {}", status?));
     Ok(())
 }

@@ -21,7 +21,7 @@ Examples:
   pifold search token refresh              The best matches, in every session
   pifold search '\"connection reset\"'       An exact phrase
   pifold search --project . --since 2w --role user migration
-  pifold search --tool bash --regex 'exit code [1-9]'
+  pifold search --tool bash --regex 'exited with code [1-9]'
   pifold search --json flaky | jq -r .path";
 
 /// Search every session

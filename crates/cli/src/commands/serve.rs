@@ -11,7 +11,8 @@ use super::Outcome;
 use crate::terminal;
 
 const EXAMPLES: &str = "\
-Pi and the other commands start the daemon when they need it, so this is for watching it, or for a service manager.
+Pi and the other commands start the daemon when they need it.
+Use this to watch it, or with a service manager.
 
 Examples:
   pifold stop && pifold serve

@@ -29,7 +29,9 @@ impl Args {
             Client::running(config)?.map(Client::stop).transpose()?;
             let done = if was_there { "Removed the extension from" } else { "There is no extension in" };
             writeln!(out, "{done} {folder}. Your sessions open in Pi as before.")?;
-            writeln!(out, "Run /reload in any Pi that is open.")?;
+            if was_there {
+                writeln!(out, "Run /reload in any Pi that is open.")?;
+            }
             if config.store.exists() {
                 writeln!(out, "The store may have the only copy of deleted sessions, so it stays: {store}")?;
             }

@@ -58,7 +58,7 @@ impl Find {
         match pattern {
             Some(pattern) => findings.hits = self.by_pattern(daemon, &pattern, &filter, progress)?,
             None if query.is_empty() => {
-                findings.notes.push("The query has no word; --regex finds signs.".to_owned())
+                findings.notes.push("The query has no word; --regex finds punctuation.".to_owned())
             }
             None => {
                 findings.hits = self.by_words(daemon, &query, &filter)?;

@@ -106,6 +106,7 @@ impl fmt::Display for Status {
                 return write!(f, "unavailable: {}", self.reason.as_deref().unwrap_or(""));
             }
             (_, Some(download)) => return write!(f, "downloading its model, {download}"),
+            (Phase::Ready, _) if *passages == 0 => f.write_str("nothing to embed yet")?,
             (Phase::Ready, _) => {
                 write!(f, "ready, {passages} passage{}", if *passages == 1 { "" } else { "s" })?
             }
