@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { adviceIn, statusRow, untilRow } from "./support/advisors.ts";
-import { assertReplays, bash, Home, Pi, read, readReports } from "./support/index.ts";
+import { assertReplays, bash, Home, Pi, piIsAtLeast, read, readReports } from "./support/index.ts";
 
 /** Has the provider give `reply` to each request for recaps, and gives the list of those. */
 function recapWith(pi, reply) {
@@ -43,7 +43,8 @@ test("the session's model recaps new results on the agent's own prefix, and that
 	assert.equal(raw.replace(`,${JSON.stringify(body.messages.at(-1))}`, ""), sent.raw);
 	assert.deepEqual(messages.at(-1).text.match(/^#\d+ \S+ \S+/gm), ["#7 read report-2.txt", "#8 read report-3.txt"]);
 	assert.deepEqual(others, []);
-	assert.equal((await pi.entries("usage"))[0].kind, "pifold_recap");
+	const billed = (await pi.entries("usage")).map(({ kind }) => kind);
+	assert.deepEqual(billed, piIsAtLeast("1.8.0") ? ["pifold_recap"] : []);
 
 	home.configure({ pruneAt: 0.2 });
 	await pi.prompt("And the rest.", readReports(home, 4, 10));

@@ -2,7 +2,7 @@
 
 export { Diary } from "./diary.ts";
 export { Home, isRunning, PIFOLD, PROGRAMS, ROOT } from "./home.ts";
-export { PI, Pi } from "./pi.ts";
+export { PI, Pi, piIsAtLeast } from "./pi.ts";
 export { bash, call, Provider, read, recall } from "./provider.ts";
 export { assertReplays } from "./replay.ts";
 export { until } from "./until.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -7,6 +7,12 @@ import { ROOT } from "./home.ts";
 import { Provider } from "./provider.ts";
 
 export const PI = resolve(ROOT, process.env.PIFOLD_TEST_PI ?? "node_modules/.bin/pi");
+
+/** Whether the Pi under test is this release or a later one. */
+export function piIsAtLeast(release) {
+	const version = execFileSync(PI, ["--version"], { encoding: "utf8" }).trim();
+	return version.localeCompare(release, "en", { numeric: true }) >= 0;
+}
 
 /** The real Pi, driven over RPC, with its own tools, in a home's project. */
 export class Pi {

@@ -74,7 +74,7 @@ export class Advisor {
 		if (!usage?.totalTokens || this.#life.signal.aborted) return;
 		this.#total.tokens += usage.totalTokens;
 		this.#total.cost += usage.cost.total;
-		// Older releases of Pi lack this.
+		// Pi has had this since 1.8.
 		this.#pi.appendUsage?.({ kind: this.#kind, provider, model, usage });
 	}
 }
