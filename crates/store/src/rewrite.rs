@@ -109,6 +109,9 @@ impl Packer<'_> {
                 written = written.max(Some(span.end.pieces));
                 self.add_span(span)?;
             }
+            if is_last {
+                break;
+            }
         }
         Ok(())
     }

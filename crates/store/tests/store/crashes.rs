@@ -19,7 +19,7 @@ fn nothing_stored_is_lost_at_a_crash() {
 }
 
 #[test]
-#[ignore = "takes a minute or more"]
+#[ignore = "is slow: run it with --release"]
 fn nothing_stored_is_lost_at_any_of_ten_thousand_crashes() {
     simulate(20..240, 10_000);
 }
@@ -46,6 +46,23 @@ fn a_file_of_many_frames_survives_a_failure_at_each_write() {
             assert_eq!(faults(&archive), []);
         }
     }
+}
+
+#[test]
+fn what_interrupted_repacks_left_twice_is_gone_after_a_whole_one() {
+    let scratch = Scratch::new();
+    let disk = Memory::holding(&Image::new(), 0);
+    let mut store = Store::on(disk.clone()).unwrap();
+    store.take(&scratch.write("a", Recipe::new(1).entries(5).text())).unwrap();
+    let repacked = |image: &Image| {
+        let disk = Memory::holding(image, 0);
+        Store::on(disk.clone()).unwrap().repack().unwrap();
+        disk.image()
+    };
+    let once = repacked(&disk.image());
+    // The new segments are there, and the old ones still are.
+    let interrupted = disk.image().into_iter().chain(once.clone()).collect();
+    assert_eq!(repacked(&interrupted), once);
 }
 
 #[allow(clippy::print_stdout, reason = "the count is the test's result")]
