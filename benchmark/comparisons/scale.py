@@ -8,6 +8,7 @@ and for the daemon the most that `ps` saw. Without 20 GB of free disk, the histo
 import os
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -19,16 +20,20 @@ SESSION_ENTRIES = 50_000
 HISTORY_FILES, HISTORY_ENTRIES = 3_000, 167
 NEEDED_DISK_BYTES = 20e9
 MAXRSS_UNIT_BYTES = 1 if os.uname().sysname == "Darwin" else 1024
+# A child's peak starts from its parent's, so the parent must be a small, new process.
+MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def cut(bench: Bench, session: Path) -> tuple[float, float]:
     """Seconds, and megabytes at the peak."""
-    began = time.perf_counter()
-    child = subprocess.Popen([bench.programs / "pifold", "cut", session], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        raise RuntimeError(f"cannot cut {session}")
-    return time.perf_counter() - began, usage.ru_maxrss * MAXRSS_UNIT_BYTES / 1e6
+    command: list[str | Path] = [sys.executable, "-c", MEASURE, bench.programs / "pifold", "cut", session]
+    seconds, peak = map(float, subprocess.check_output(command).split())
+    return seconds, peak * MAXRSS_UNIT_BYTES / 1e6
 
 
 def index(bench: Bench, history: Path) -> tuple[float, float, float]:
