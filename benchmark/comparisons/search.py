@@ -3,11 +3,13 @@
 pifold's first index is the whole of `pifold index`: it reads, hashes, compresses, parses and indexes the files, on
 all cores. SQLite FTS5 gets the same text ready in a table, and loads it with one statement, on one core, with its
 Porter tokenizer. A search is the whole `pifold search --keyword` process with the daemon running, beside
-`rg --fixed-strings --count` on all cores. Memory is the daemon's peak resident size, mapped files included.
+`rg --fixed-strings --count` on all cores. Memory is the daemon's peak resident size, mapped files included. The
+indexing times are medians of three rounds.
 """
 
 import re
 import sqlite3
+import statistics
 import subprocess
 import tempfile
 import time
@@ -17,6 +19,16 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import Bench, Figure, Store, corpus, interleaved, process
+
+INDEX_ROUNDS = 3
+
+
+def index(bench: Bench, folder: Path) -> float:
+    """The seconds that pifold takes, from an empty store."""
+    with bench.store() as store:
+        start = time.perf_counter()
+        store.pifold("index", folder)
+        return time.perf_counter() - start
 
 
 def load_fts5(bench: Bench, folder: Path) -> float:
@@ -65,20 +77,12 @@ def race(store: Store, folder: Path, words: list[str]) -> list[float]:
 
 def run(bench: Bench) -> Iterator[Figure]:
     folder = corpus.heavy_use(bench)
-    fts5 = load_fts5(bench, folder)
-    with bench.store() as store:
-        start = time.perf_counter()
-        store.pifold("index", folder)
-        ours = time.perf_counter() - start
-        yield Figure(
-            f"First index, {corpus.describe(folder)}",
-            "s",
-            ours,
-            "SQLite FTS5",
-            fts5,
-            at_most=1,
-        )
+    rounds = [(index(bench, folder), load_fts5(bench, folder)) for _ in range(INDEX_ROUNDS)]
+    ours, fts5 = (statistics.median(side) for side in zip(*rounds, strict=True))
+    yield Figure(f"First index, {corpus.describe(folder)}", "s", ours, "SQLite FTS5", fts5, at_most=1)
 
+    with bench.store() as store:
+        store.pifold("index", folder)
         for kind, words in queries(folder).items():
             search, ripgrep = (seconds * 1000 for seconds in race(store, folder, words))
             yield Figure(
