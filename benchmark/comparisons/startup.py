@@ -22,7 +22,12 @@ def seconds_to_start(store: Store) -> float:
     began = time.perf_counter()
     pipe = subprocess.PIPE
     with subprocess.Popen(
-        command, cwd=store.agent, env={**store.env, "PI_OFFLINE": "1"}, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+        command,
+        cwd=store.agent,
+        env={**store.env, "PI_OFFLINE": "1"},
+        stdin=pipe,
+        stdout=pipe,
+        stderr=subprocess.DEVNULL,
     ) as pi:
         assert pi.stdin and pi.stdout
         pi.stdin.write(b'{"type":"get_state"}\n')
