@@ -34,7 +34,7 @@ impl Source {
     /// The file at the path `name` if there is one, which touches no store, and else the stored session.
     pub fn open(config: &Config, name: &Path) -> Result<Self> {
         if name.is_dir() {
-            bail!("{} is a folder; name one session in it", name.display());
+            bail!("{}: is a folder; name one session in it", name.display());
         }
         let source = if name.exists() {
             let session = File::open(name).map_err(Into::into).and_then(Session::read);
