@@ -103,6 +103,7 @@ impl<S: Simd, const VECTORS: usize> Packed<S, VECTORS> {
     /// Writes the part of a tile that is inside the result. The loops have constant bounds so that they unroll: a
     /// tile that is indexed at run time is kept in memory, and summing it then takes more than twice as long.
     #[inline(always)]
+    #[allow(clippy::needless_range_loop, reason = "the bounds must be constants")]
     fn store(sums: Tile<S, VECTORS>, rows: usize, columns: usize, output: &mut [f32], stride: usize) {
         for row in 0..TILE_ROWS {
             for vector in 0..VECTORS {
