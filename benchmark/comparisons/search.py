@@ -9,16 +9,16 @@ indexing times are medians of three rounds.
 
 import re
 import sqlite3
-import statistics
 import subprocess
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from harness import Bench, Figure, Store, corpus, interleaved, process
+from harness import Bench, Figure, Store, corpus, interleaved, medians, process
 
 INDEX_ROUNDS = 3
 
@@ -77,8 +77,8 @@ def race(store: Store, folder: Path, words: list[str]) -> list[float]:
 
 def run(bench: Bench) -> Iterator[Figure]:
     folder = corpus.heavy_use(bench)
-    rounds = [(index(bench, folder), load_fts5(bench, folder)) for _ in range(INDEX_ROUNDS)]
-    ours, fts5 = (statistics.median(side) for side in zip(*rounds, strict=True))
+    sides = (partial(side, bench, folder) for side in (index, load_fts5))
+    ours, fts5 = medians(*sides, rounds=INDEX_ROUNDS, warm_ups=0)
     yield Figure(f"First index, {corpus.describe(folder)}", "s", ours, "SQLite FTS5", fts5, at_most=1)
 
     with bench.store() as store:

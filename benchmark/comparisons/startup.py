@@ -7,12 +7,12 @@ The rest is the loading of pifold's modules, and the start of `pifold connect`, 
 """
 
 import json
-import statistics
 import subprocess
 import time
 from collections.abc import Iterator
+from functools import partial
 
-from harness import ROOT, Bench, Figure, Store
+from harness import ROOT, Bench, Figure, Store, medians
 
 ROUNDS = 40
 
@@ -44,7 +44,7 @@ def run(bench: Bench) -> Iterator[Figure]:
         ours.daemon()
         (idle.agent / "extensions").mkdir()
         (idle.agent / "extensions/idle.ts").write_text("export default (): void => {};\n")
-        rounds = [[seconds_to_start(store) for store in (ours, bare, idle)] for _ in range(ROUNDS + 1)]
-    with_ours, alone, with_idle = (1000 * statistics.median(times[1:]) for times in zip(*rounds, strict=True))
+        sides = (partial(seconds_to_start, store) for store in (ours, bare, idle))
+        with_ours, alone, with_idle = (1000 * seconds for seconds in medians(*sides, rounds=ROUNDS))
     yield Figure("Pi's start with pifold", "ms", with_ours, "Pi alone", alone, at_most=1.03)
     yield Figure("Pi's start with pifold", "ms", with_ours, "Pi with an empty extension", with_idle)

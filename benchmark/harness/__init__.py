@@ -2,6 +2,6 @@
 
 from .bench import ROOT, Bench, Store
 from .figure import Figure
-from .timing import interleaved
+from .timing import interleaved, medians
 
-__all__ = ["ROOT", "Bench", "Figure", "Store", "interleaved"]
+__all__ = ["ROOT", "Bench", "Figure", "Store", "interleaved", "medians"]
