@@ -2,7 +2,7 @@
 
 The daemon is running, as it is for all but the first Pi of a working day. Medians of 40 rounds.
 
-What stands in the way of the goal is Pi's cost of loading any extension at all: one that does nothing uses up the 3%.
+Part of the difference is Pi's cost of loading any extension: one that does nothing adds 2 to 8%, from run to run.
 The rest is the loading of pifold's modules, and the start of `pifold connect`, whose answer Pi does not wait for.
 """
 
