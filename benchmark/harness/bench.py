@@ -25,9 +25,9 @@ class Store:
     def env(self) -> dict[str, str]:
         return {**os.environ, "PI_CODING_AGENT_DIR": str(self.agent)}
 
-    def pifold(self, *arguments: str | Path) -> str:
-        command = [PROGRAMS / "pifold", *arguments]
-        return subprocess.run(command, env=self.env, check=True, capture_output=True, text=True).stdout
+    def pifold(self, *arguments: str | Path, variables: dict[str, str] | None = None) -> str:
+        command, env = [PROGRAMS / "pifold", *arguments], {**self.env, **(variables or {})}
+        return subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout
 
     def daemon(self) -> dict[str, Any]:
         """Starts the daemon if need be, and gives its `socket` and `pid`."""

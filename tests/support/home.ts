@@ -24,7 +24,7 @@ export class Home {
 		this.project = join(this.path, "project");
 		this.program = PIFOLD;
 		const inherited = Object.entries(process.env).filter(
-			([name]) => !/^(PI_|PIFOLD_|NODE_TEST|FORCE_COLOR)/.test(name),
+			([name]) => !/^(PI_|PIFOLD_|AWS_|NODE_TEST|FORCE_COLOR)/.test(name),
 		);
 		const own = { HOME: this.path, PI_CODING_AGENT_DIR: this.agent, PI_OFFLINE: "1", HF_HUB_OFFLINE: "1" };
 		this.env = { ...Object.fromEntries(inherited), ...own, ...env };

@@ -50,7 +50,8 @@ fn below<'a>(config: &'a Config, folder: &Path) -> Sources<'a> {
 pub fn stored(archive: &Archive) -> impl Iterator<Item = Result<Source>> {
     archive
         .files()
-        .map(|file| Ok(Source { path: file.path().to_owned(), session: archive.session(file, None)? }))
+        .filter(|file| !archive.is_spare(file))
+        .map(|file| Ok(Source { path: archive.address_of(file), session: archive.session(file, None)? }))
 }
 
 /// How many sessions could be read, and how many could not.

@@ -1,5 +1,6 @@
 //! The `pifold` program: the only code that prints, or reads the environment.
 
+mod allocator;
 mod commands;
 mod entry;
 mod extension;
@@ -24,10 +25,6 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::commands::{Command, Outcome};
-
-/// With glibc's allocator, a first index fragments the heap to more than twice what it needs.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const AFTER_HELP: &str = "\
 Examples:

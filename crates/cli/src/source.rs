@@ -156,7 +156,8 @@ impl Stored {
     /// The file of `session` that is or was at `path`.
     pub fn at(config: &Config, path: &Path, session: &SessionId) -> Result<Self> {
         let archive = Archive::open(&config.store)?;
-        let files = archive.files().filter(|file| file.path() == path && file.session() == *session);
+        let files =
+            archive.files().filter(|file| file.session() == *session && archive.address_of(file) == path);
         let longest = files.max_by_key(|file| file.latest().bytes());
         Ok(Self {
             id: longest.with_context(|| format!("session {session} is no longer stored"))?.id(),
@@ -170,7 +171,7 @@ impl Stored {
 
     fn read(&self, generation: Option<u32>) -> Result<Source> {
         Ok(Source {
-            path: self.file().path().to_owned(),
+            path: self.archive.address_of(self.file()),
             session: self.archive.session(self.file(), generation)?,
         })
     }

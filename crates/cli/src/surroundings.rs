@@ -1,10 +1,12 @@
 //! The environment, read once.
 
 use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result};
 use pifold_settings::Config;
+use pifold_sync::Secrets;
 use rustix::process::{Resource, getrlimit, setrlimit};
 
 /// Where things are. `store` is what `--store` or `PIFOLD_STORE` said.
@@ -34,8 +36,15 @@ pub fn config(store: Option<PathBuf>) -> Result<Config> {
     })
 }
 
+/// What a sync needs of the environment.
+pub fn secrets(key_file: Option<PathBuf>) -> Secrets {
+    let as_text =
+        |(name, value): (OsString, OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
+    Secrets::new(env::vars_os().filter_map(as_text), key_file)
+}
+
 /// Unless it is unset or empty.
-pub fn variable(name: &str) -> Option<std::ffi::OsString> {
+pub fn variable(name: &str) -> Option<OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
 }
 

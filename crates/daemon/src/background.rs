@@ -1,11 +1,12 @@
 //! The work that nobody waits for: opening the store, and then a thread each to take sessions in, to index, to
-//! embed, to keep the digests and to do the chores.
+//! embed, to keep the digests, to sync and to do the chores.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::context::Context;
 use crate::storage::{LazyStorage, Storage};
+use crate::sync::{self, Syncer};
 use crate::watcher::{self, WatcherHandle, WatcherQueues};
 use crate::{digesting, embedding, indexing, panics, upkeep};
 
@@ -21,6 +22,7 @@ pub(crate) fn run(
     storage: &LazyStorage,
     watcher: &WatcherHandle,
     queues: WatcherQueues,
+    syncer: &Syncer,
     has_same_store: &(dyn Fn() -> bool + Sync),
 ) {
     let Some(storage) = keep_trying(context, storage) else { return };
@@ -34,6 +36,7 @@ pub(crate) fn run(
             .spawn(|| work(context, "search by meaning", || embedding::run(context, &storage.index.meaning)));
         scope.spawn(|| work(context, "digests", || digesting::run(context, &storage.index)));
         scope.spawn(|| work(context, "repacking", || upkeep::run(context, storage, has_same_store)));
+        scope.spawn(|| work(context, "syncing", || sync::run(context, storage, syncer, has_same_store)));
         context.activity.wait_for_stop();
         watcher.wake();
         storage.index.keywords.wakeup().wake();

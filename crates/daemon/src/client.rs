@@ -23,6 +23,7 @@ use crate::protocol::{
 use crate::scrub::Scrub;
 use crate::socket;
 use crate::status::Status;
+use crate::sync::{SyncProgress, SyncRequest};
 use crate::upkeep::Repaired;
 use crate::watcher::{IntakeReport, IntakeRequest};
 
@@ -173,6 +174,19 @@ impl Client {
                 }
             },
         )
+    }
+
+    /// Has what is new exchanged with a remote, and waits until what came can be searched.
+    pub fn sync(
+        &self,
+        request: SyncRequest,
+        mut on_progress: impl FnMut(SyncProgress),
+    ) -> Result<pifold_sync::Report, Error> {
+        self.ask_with_progress(&Request::Sync(request), &mut |progress| {
+            if let Progress::Sync(progress) = progress {
+                on_progress(progress);
+            }
+        })
     }
 
     /// Has the store mended.

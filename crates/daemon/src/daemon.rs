@@ -20,7 +20,9 @@ use crate::protocol::{
     Answer, HandoffRequest, Open, Progress, Recall, Request, SearchRequest, SemanticRequest, StatusRequest,
     UpkeepRequest,
 };
+use crate::status::Status;
 use crate::storage::LazyStorage;
+use crate::sync::{self, Syncer};
 use crate::watcher::{self, WatcherHandle, WatcherQueues};
 use crate::{background, embedding, open_files, panics, scrub, status, upkeep};
 
@@ -33,6 +35,7 @@ pub(crate) struct Daemon {
     live: LiveSessions,
     storage: LazyStorage,
     watcher: WatcherHandle,
+    syncer: Syncer,
 }
 
 impl Daemon {
@@ -41,9 +44,10 @@ impl Daemon {
         config: Config,
         store_lock: Option<FolderLock>,
         watcher: WatcherHandle,
+        syncer: Syncer,
     ) -> Self {
         let (context, storage) = (Context::new(config), LazyStorage::new(store_lock));
-        Self { identity, context, live: LiveSessions::default(), storage, watcher }
+        Self { identity, context, live: LiveSessions::default(), storage, watcher, syncer }
     }
 
     pub fn activity(&self) -> &Activity {
@@ -57,7 +61,7 @@ impl Daemon {
 
     /// Works until the daemon stops, and then closes the store.
     pub fn work_in_background(&self, queues: WatcherQueues, has_same_store: &(dyn Fn() -> bool + Sync)) {
-        background::run(&self.context, &self.storage, &self.watcher, queues, has_same_store);
+        background::run(&self.context, &self.storage, &self.watcher, queues, &self.syncer, has_same_store);
         // No request may begin a write between here and the end of the process.
         if let Some(storage) = self.storage.if_open() {
             storage.store.close();
@@ -161,7 +165,10 @@ impl Daemon {
             }
 
             // These need it.
-            Request::Status(StatusRequest::Store) => Answer::Status(status::of_store(context, storage()?)),
+            Request::Status(StatusRequest::Store) => Answer::Status(Status {
+                sync: self.syncer.status(context),
+                ..status::of_store(context, storage()?)
+            }),
             Request::Status(StatusRequest::Sessions) => {
                 storage()?.index.keywords.await_intake();
                 Answer::Sessions(storage()?.index.sessions.list())
@@ -193,8 +200,8 @@ impl Daemon {
             Request::Choose(ChooseRequest::Preview(spot)) => {
                 Answer::Turns(spot.preview(&storage()?.index.sessions)?)
             }
-            Request::Choose(ChooseRequest::Open(spot)) => {
-                Answer::Path(choose::open(&context.config, storage()?, &spot)?)
+            Request::Choose(ChooseRequest::Open(request)) => {
+                Answer::Path(choose::open(&context.config, storage()?, &request)?)
             }
             Request::Why(why) => {
                 let mut tell = |left_bytes| on_progress(Progress::Intake { left_bytes }).is_ok();
@@ -207,6 +214,17 @@ impl Daemon {
             Request::Semantic(SemanticRequest::Complete { may_download }) => {
                 let tell = |status| on_progress(Progress::Embedding(status));
                 Answer::Meaning(embedding::complete(context, &storage()?.index.meaning, may_download, tell)?)
+            }
+            Request::Sync(request) => {
+                let tell = |progress| on_progress(Progress::Sync(progress));
+                Answer::Synced(sync::answer(
+                    &request,
+                    &self.syncer,
+                    context,
+                    storage()?,
+                    &self.watcher,
+                    tell,
+                )?)
             }
             Request::Upkeep(UpkeepRequest::Repair) => Answer::Repaired(upkeep::repair(context, storage()?)?),
             Request::Upkeep(UpkeepRequest::Forget(files, reimport)) => {

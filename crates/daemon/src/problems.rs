@@ -33,6 +33,10 @@ impl Problems {
         }
     }
 
+    pub fn of(&self, part: &str) -> Option<String> {
+        self.0.lock().get(part).cloned()
+    }
+
     pub fn list(&self) -> Vec<String> {
         self.0.lock().values().cloned().collect()
     }

@@ -23,6 +23,7 @@ use crate::identity::Identity;
 use crate::live::Feed;
 use crate::scrub::Scrub;
 use crate::status::{BranchStatus, Status};
+use crate::sync::{SyncProgress, SyncRequest};
 use crate::upkeep::Repaired;
 use crate::watcher::{IntakeReport, IntakeRequest};
 
@@ -93,6 +94,9 @@ pub enum Request {
     /// Mend or erase.
     #[ts(skip)]
     Upkeep(UpkeepRequest),
+    /// Exchange sessions with other machines.
+    #[ts(skip)]
+    Sync(SyncRequest),
 }
 
 /// A session that Pi has just opened, so that the daemon can read it before it is needed.
@@ -210,6 +214,7 @@ pub(crate) enum Answer {
     Spending(Spending),
     Meaning(MeaningStatus),
     Repaired(Repaired),
+    Synced(pifold_sync::Report),
 }
 
 /// How a long request is getting on.
@@ -221,6 +226,7 @@ pub(crate) enum Progress {
     Intake {
         left_bytes: u64,
     },
+    Sync(SyncProgress),
     Embedding(MeaningStatus),
 }
 

@@ -1,5 +1,6 @@
 //! Scrubbing a text from the store and its caches, with receipts for the decisions that this changes.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use pifold_replay::Receipt;
@@ -59,6 +60,17 @@ pub(crate) fn scrub(
         }
         Ok(())
     })
+}
+
+/// For a scrub of another machine's, which cannot know of the decisions that only this one has.
+pub(crate) fn keep_receipts_ahead_of(store: &SharedStore, sieve: &Sieve) -> Result<(), Error> {
+    let holders = store.read(|store| store.holders(&|line| sieve.catches(line)))?;
+    for file in BTreeSet::from_iter(holders.lines.iter().map(|line| line.file)) {
+        for text in store.read(|store| generations_of(store, file))? {
+            keep_receipts(store, sieve, &text)?;
+        }
+    }
+    Ok(())
 }
 
 /// Pi goes on deciding in a file that still holds a scrubbed text, and the store has those decisions blanked.

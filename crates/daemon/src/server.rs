@@ -8,12 +8,14 @@ use std::thread;
 use std::time::Duration;
 
 use pifold_settings::{AgentFolder, Config};
+use pifold_sync::Secrets;
 
 use crate::daemon::Daemon;
 use crate::error::Error;
 use crate::identity::{Build, Identity};
 use crate::listener::Listener;
 use crate::protocol::{Answer, REQUEST_LIMIT_BYTES, Reply, Request};
+use crate::sync::Syncer;
 use crate::watcher::WatcherHandle;
 use crate::{log_file, panics, socket};
 
@@ -28,6 +30,8 @@ pub struct Options {
     pub idle: Duration,
     /// Has the allocator give back to the system what the calling thread has freed.
     pub release_memory: fn(),
+    /// What it syncs with when nobody has asked.
+    pub secrets: Secrets,
 }
 
 /// Runs the daemon until it is stopped, or has been idle for long enough. The caller then ends the process,
@@ -43,7 +47,8 @@ pub fn serve(config: Config, options: &Options, on_ready: impl FnOnce(&Path)) ->
     on_ready(&listener.path);
 
     let (watcher, queues) = WatcherHandle::new();
-    let daemon = Arc::new(Daemon::new(identity, config, listener.store_lock.clone(), watcher));
+    let syncer = Syncer::new(options.secrets.clone());
+    let daemon = Arc::new(Daemon::new(identity, config, listener.store_lock.clone(), watcher, syncer));
     thread::spawn({
         let (daemon, listener) = (daemon.clone(), listener.clone());
         move || accept(&daemon, &listener)
@@ -120,7 +125,8 @@ fn converse(daemon: &Daemon, stream: UnixStream) -> io::Result<()> {
         Ok(request) => {
             let mut on_progress = |progress| Ok(send(&stream, &Reply::Progress(progress))?);
             let file = request.working_session().map(|caller| caller.file.clone());
-            let needs_the_threads = matches!(request, Request::Search(_) | Request::Intake(_));
+            let needs_the_threads =
+                matches!(request, Request::Search(_) | Request::Intake(_) | Request::Sync(_));
             let sent = match daemon.answer(request, &mut on_progress) {
                 // The answer may be partial. With none, the client asks the next daemon.
                 _ if needs_the_threads && activity.is_stopping() => Ok(()),

@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 use crate::context::Context;
 use crate::storage::Storage;
+use crate::sync::SyncStatus;
 
 /// The state of the store.
 #[derive(Debug, Serialize, Deserialize)]
@@ -35,6 +36,9 @@ pub struct Status {
     pub index: KeywordStatus,
     /// The search by meaning.
     pub semantic: MeaningStatus,
+    /// The other machines, if there are or are to be any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sync: Option<SyncStatus>,
     /// What needs the person's attention.
     pub problems: Vec<String>,
 }
@@ -77,6 +81,7 @@ pub(crate) fn of_store(context: &Context, Storage { store, index }: &Storage) ->
             log_bytes: store.log_bytes(),
             index: keywords,
             semantic: meaning,
+            sync: None,
             problems,
         }
     })

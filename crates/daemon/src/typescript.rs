@@ -41,7 +41,7 @@ pub fn typescript() -> String {
     module.exchange("{ choose: { hits: HitsRequest } }", Answer::Hits);
     module.exchange("{ choose: { sessions: Choosing } }", Answer::Choices);
     module.exchange("{ choose: { surroundings: SurroundingsRequest } | { preview: Spot } }", Answer::Turns);
-    module.exchange("{ choose: { open: Spot } }", Answer::Path);
+    module.exchange("{ choose: { open: OpenRequest } }", Answer::Path);
     module.exchange("{ status: { branch: Caller } }", Answer::BranchStatus);
     module.exchange("{ status: { incident: Caller } }", Answer::Incident);
 

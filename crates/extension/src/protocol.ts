@@ -19,7 +19,7 @@ type Exchange =
 	| [{ choose: { hits: HitsRequest } }, HitList]
 	| [{ choose: { sessions: Choosing } }, SessionList]
 	| [{ choose: { surroundings: SurroundingsRequest } | { preview: Spot } }, Array<Turn>]
-	| [{ choose: { open: Spot } }, string]
+	| [{ choose: { open: OpenRequest } }, string]
 	| [{ status: { branch: Caller } }, BranchStatus]
 	| [{ status: { incident: Caller } }, Incident];
 
@@ -143,7 +143,7 @@ export type ChooseRequest =
 	| { surroundings: SurroundingsRequest }
 	| { sessions: Choosing }
 	| { preview: Spot }
-	| { open: Spot };
+	| { open: OpenRequest };
 
 /**
  * Which sessions to offer.
@@ -507,6 +507,20 @@ export type Open = {
 	mayDownload: boolean;
 };
 
+/**
+ * A session that the person wants to switch to.
+ */
+export type OpenRequest = {
+	/**
+	 * Which one.
+	 */
+	spot: Spot;
+	/**
+	 * Where the person is working. Another machine's session may go on there.
+	 */
+	cwd: string;
+};
+
 export type Outlook = {
 	/**
 	 * The size of the context.
@@ -710,6 +724,10 @@ export type SessionChoice = {
 	 * Whether its file is gone.
 	 */
 	isDeleted: boolean;
+	/**
+	 * The machine that it belongs to, unless that is this one.
+	 */
+	machine: string | null;
 	/**
 	 * The part of its best hit that matches, if it was found by one.
 	 */

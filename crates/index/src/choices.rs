@@ -60,6 +60,8 @@ pub struct SessionChoice {
     pub updated: String,
     /// Whether its file is gone.
     pub is_deleted: bool,
+    /// The machine that it belongs to, unless that is this one.
+    pub machine: Option<String>,
     /// The part of its best hit that matches, if it was found by one.
     pub snippet: String,
     /// As in [`Found`].
@@ -148,6 +150,7 @@ impl SessionChoice {
             project: listed.project_name.clone(),
             updated: listed.updated.clone(),
             is_deleted: listed.deleted,
+            machine: listed.machine.clone(),
             snippet,
             marks,
         }

@@ -47,6 +47,9 @@ pub struct Found {
     pub project_name: String,
     /// Whether its session's file is gone.
     pub deleted: bool,
+    /// The machine that it belongs to, unless that is this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
     /// The last generation of that file to have it, if it was rewritten without it. `line` is of that one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generation: Option<u32>,
@@ -107,6 +110,7 @@ impl Found {
             project: project.root.to_string_lossy().into_owned(),
             project_name: project.name,
             deleted: session.is_deleted,
+            machine: session.elsewhere.as_ref().map(|(machine, _)| machine.clone()),
             generation: older_generation,
             role: message.role.name().to_owned(),
             tool,

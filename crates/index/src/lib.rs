@@ -34,7 +34,7 @@ pub use keywords::{KeywordIndex, KeywordStatus, Published, Urgency, check_keywor
 pub use listed::Listed;
 pub use meaning::{
     Diagnosis, Download, EmbedderChoice, EmbeddingStep, EmbeddingWorker, MeaningIndex, MeaningStatus, Phase,
-    Rush, check_vectors, diagnose,
+    Rush, VectorSharing, check_vectors, diagnose,
 };
 pub use sessions::{Holder, Sessions, StoredSession};
 pub use wakeup::Wakeup;

@@ -36,6 +36,9 @@ pub struct Listed {
     pub generation: u32,
     /// Whether its file is gone.
     pub deleted: bool,
+    /// The machine that it belongs to, unless that is this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub machine: Option<String>,
 }
 
 impl Listed {
@@ -45,7 +48,7 @@ impl Listed {
         let checkout = projects.checkout_of(file.id()).unwrap_or(about.cwd.as_ref());
         Self {
             session: file.session().0,
-            path: file.path().to_string_lossy().into_owned(),
+            path: store.address_of(file).to_string_lossy().into_owned(),
             checkout: checkout.to_string_lossy().into_owned(),
             project: project.root.to_string_lossy().into_owned(),
             project_name: project.name,
@@ -58,6 +61,7 @@ impl Listed {
             bytes: latest.bytes(),
             generation: latest.number,
             deleted: file.state() == State::Deleted,
+            machine: store.other_machine_of(file),
         }
     }
 }

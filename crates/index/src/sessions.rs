@@ -14,6 +14,7 @@ use foldhash::HashSet;
 use pifold_project::{Checkouts, Projects};
 use pifold_search::{FileKey, Origin};
 use pifold_session::{Entry, LINE_LIMIT_BYTES, Line, Session, SessionId};
+use pifold_settings::Exclusions;
 use pifold_store::{About, FileId, Generation, Hash, SharedStore, State, Store, StoredFile};
 
 use crate::error::Error;
@@ -33,14 +34,18 @@ pub struct Sessions {
 pub struct StoredSession {
     /// Its lasting name.
     pub key: FileKey,
-    /// Where it is, or last was.
+    /// Where it is, or last was. Another machine's is `PATH@MACHINE`.
     pub path: PathBuf,
+    /// That machine, and the path there.
+    pub elsewhere: Option<(String, PathBuf)>,
     /// The id in its header.
     pub id: SessionId,
     /// Its particulars.
     pub about: About,
     /// Whether it is gone from its path.
     pub is_deleted: bool,
+    /// Whether it is another machine's, and another file of its session has all its lines.
+    pub is_spare: bool,
 }
 
 /// A session that has an entry.
@@ -54,6 +59,16 @@ pub struct Holder {
 }
 
 impl StoredSession {
+    /// Whether the `exclude` setting covers it.
+    pub fn is_excluded(&self, exclusions: &Exclusions) -> bool {
+        match &self.elsewhere {
+            Some((_, path)) => {
+                exclusions.cover_elsewhere(path) || exclusions.cover_elsewhere(&self.about.cwd)
+            }
+            None => exclusions.matches(&self.path) || exclusions.cover(&self.about.cwd),
+        }
+    }
+
     /// The store's name for it.
     pub fn file(&self) -> FileId {
         FileId(self.key.0)
@@ -62,10 +77,12 @@ impl StoredSession {
     fn of(store: &Store, file: &StoredFile) -> Self {
         Self {
             key: FileKey(file.id().0),
-            path: file.path().to_owned(),
+            path: store.address_of(file),
+            elsewhere: store.other_machine_of(file).map(|machine| (machine, file.path().to_owned())),
             id: file.session(),
             about: store.about(file),
             is_deleted: file.state() == State::Deleted,
+            is_spare: store.is_spare(file),
         }
     }
 }
@@ -93,7 +110,7 @@ impl Sessions {
         all
     }
 
-    /// Likewise, as the person is shown them.
+    /// Likewise, as the person is shown them: without other machines' copies that add nothing.
     pub fn list(&self) -> Vec<Listed> {
         self.list_where(&self.projects(), |_| true)
     }
@@ -119,7 +136,7 @@ impl Sessions {
 
     fn list_where(&self, projects: &Projects, is_wanted: impl Fn(FileId) -> bool) -> Vec<Listed> {
         let mut all: Vec<_> = self.store.read(|store| {
-            let wanted = store.files().filter(|file| is_wanted(file.id()));
+            let wanted = store.files().filter(|file| is_wanted(file.id()) && !store.is_spare(file));
             wanted.map(|file| Listed::of(store, file, projects)).collect()
         });
         all.sort_by(|one, other| (&other.updated, &one.path).cmp(&(&one.updated, &other.path)));
@@ -149,6 +166,8 @@ impl Sessions {
                 older_generation.is_some(),
                 session.is_deleted,
                 session.about.started.clone(),
+                session.is_spare,
+                session.elsewhere.is_some(),
                 session.path.clone(),
             )
         });

@@ -63,7 +63,7 @@ pub fn overdue(
 
 fn missing_files(store: &SharedStore) -> Vec<Missing> {
     store.read(|store| {
-        let deleted = store.files().filter(|file| file.state() == State::Deleted);
+        let deleted = store.files().filter(|file| file.state() == State::Deleted && store.is_own(file));
         let missing = deleted.map(|file| Missing {
             id: file.id(),
             path: file.path().to_owned(),

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use pifold_store::{Error, SharedStore, State};
+use pifold_store::{Error, SharedStore};
 
 /// The paths at which the store believes its files to be, as far as they are wanted.
 pub fn present_paths(store: &SharedStore, is_wanted: impl Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
     store.read(|store| {
-        let present = store.files().filter(|file| file.state() == State::Present && is_wanted(file.path()));
+        let present = store.present_files().filter(|file| is_wanted(file.path()));
         present.map(|file| file.path().to_owned()).collect()
     })
 }

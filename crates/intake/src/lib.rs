@@ -6,6 +6,7 @@
 //! This crate is internal: it may change in any release.
 
 mod absences;
+mod bring;
 mod deletions;
 mod listing;
 mod refusals;
@@ -16,6 +17,7 @@ mod sweep;
 mod trouble;
 
 pub use absences::overdue;
+pub use bring::{Here, file_for_pi};
 pub use deletions::{is_gone, note_deletions, present_paths};
 pub use listing::{Listing, has_session_ending};
 pub use refusals::Refusals;

@@ -60,7 +60,8 @@ impl Listing {
     /// Adds each file that is where the store last saw one, in whatever folder. One that was deleted may be back.
     pub fn add_stored(&mut self, store: &SharedStore) {
         let unlisted: Vec<PathBuf> = store.read(|store| {
-            store.files().map(|file| file.path()).filter(|path| !self.has(path)).map(Path::to_owned).collect()
+            let own = store.files().filter(|file| store.is_own(file));
+            own.map(|file| file.path()).filter(|path| !self.has(path)).map(Path::to_owned).collect()
         });
         for path in unlisted.iter().filter(|path| path.is_file()) {
             self.add(path);

@@ -7,8 +7,8 @@ use pifold_settings::Config;
 
 /// Refuses a folder that holds other things and no log. A mistaken `--store` must not copy every session into, say, a repository.
 pub fn refuse_other_folders(store: &Path) -> Result<(), String> {
-    const EXPECTED: [&str; 7] =
-        ["log", "derived", "damaged", "daemon.sock", "daemon.log", "lost+found", ".DS_Store"];
+    const EXPECTED: [&str; 8] =
+        ["log", "derived", "damaged", "machine", "daemon.sock", "daemon.log", "lost+found", ".DS_Store"];
     let names_in =
         |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|each| each.file_name());
     let has_log = names_in(&store.join("log")).any(|name| name.as_encoded_bytes().ends_with(b".seg"));

@@ -10,7 +10,7 @@ use pifold_settings::{main_worktree_of, real_path};
 use pifold_store::{Hash, ProjectFact};
 
 use crate::git::Repository;
-use crate::keys::{self, NO_MACHINE};
+use crate::keys;
 
 /// Looks at the disk, and remembers what git said, which takes seconds in a very large repository. A clone shares
 /// that memory.
@@ -54,7 +54,7 @@ impl Checkouts {
     }
 
     pub(crate) fn folder_key(&self, folder: &Path) -> Hash {
-        keys::of_folder(NO_MACHINE, folder)
+        keys::of_folder(folder)
     }
 
     pub(crate) fn place_of(&self, cwd: &Path) -> Place {

@@ -5,9 +5,6 @@ use std::path::Path;
 
 use pifold_store::Hash;
 
-/// Stands for a machine that has no id.
-pub(crate) const NO_MACHINE: [u8; 16] = [0; 16];
-
 pub(crate) fn of_commit(hex: &str) -> Hash {
     Hash::of(format!("commit:{hex}").as_bytes())
 }
@@ -17,8 +14,8 @@ pub(crate) fn of_remote(url: &str) -> Option<Hash> {
     Some(Hash::of(format!("remote:{}", host_and_path(url)?).as_bytes()))
 }
 
-pub(crate) fn of_folder(machine: [u8; 16], folder: &Path) -> Hash {
-    Hash::of(&[b"folder:", &machine[..], folder.as_os_str().as_bytes()].concat())
+pub(crate) fn of_folder(folder: &Path) -> Hash {
+    Hash::of(&[&b"folder:"[..], &[0; 16], folder.as_os_str().as_bytes()].concat())
 }
 
 fn host_and_path(url: &str) -> Option<String> {

@@ -6,6 +6,7 @@
 //! This crate is internal: it may change in any release.
 
 mod checkouts;
+mod counterpart;
 mod git;
 mod keys;
 mod projects;

@@ -7,7 +7,7 @@ use pifold_store::{Error, FileId, ProjectFact, SharedStore, StoredFile};
 
 use crate::checkouts::Checkouts;
 
-/// Records the project of each file that `is_wanted`, if it has none yet or may have a better one now.
+/// Records the project of each file of this machine's that `is_wanted`, if it has none yet or may have a better one now.
 pub fn note_projects(
     store: &SharedStore,
     checkouts: &Checkouts,
@@ -19,7 +19,7 @@ pub fn note_projects(
         if store.is_damaged() {
             return;
         }
-        for file in store.files().filter(|file| is_wanted(file.id())) {
+        for file in store.files().filter(|file| store.is_own(file) && is_wanted(file.id())) {
             let (cwd, known) = (PathBuf::from(store.about(file).cwd), store.project(file.id()));
             if known.as_ref().is_none_or(|known| may_change(known, file, &cwd, checkouts)) {
                 unsettled.push((file.id(), cwd, known));

@@ -57,10 +57,10 @@ impl<'a> OtherSessions<'a> {
         }
         sessions.retain(|session| {
             !session.is_deleted
+                && !session.is_spare
                 && own_path.as_ref() != Some(&session.path)
                 && published.has_read_through(session.key)
-                && !excluded.matches(&session.path)
-                && !excluded.cover(&session.about.cwd)
+                && !session.is_excluded(&excluded)
         });
         let name =
             |session: &StoredSession| projects.of_file(session.file()).map(|project| project.name.clone());
@@ -153,5 +153,5 @@ impl<'a> OtherSessions<'a> {
 
 /// The store hears of a deletion a moment late.
 pub(crate) fn is_there(session: &StoredSession) -> bool {
-    session.path.exists()
+    session.elsewhere.is_some() || session.path.exists()
 }

@@ -22,6 +22,14 @@ pub(crate) fn blank(line: &mut [u8], places: &[Range<usize>]) -> bool {
     *line != *before
 }
 
+/// Whether two lines could be one, with some of it blanked in either.
+pub fn are_alike_but_for_scrubs(one: &[u8], other: &[u8]) -> bool {
+    let may_be_blank = |byte: &u8| LABEL.contains(byte) || b"*1".contains(byte);
+    let mut pairs = one.iter().zip(other);
+    one.len() == other.len()
+        && pairs.all(|(one, other)| one == other || may_be_blank(one) || may_be_blank(other))
+}
+
 fn blank_text(bytes: &mut [u8]) {
     bytes.fill(b'*');
     if let Some(start) = bytes.get_mut(..LABEL.len()) {

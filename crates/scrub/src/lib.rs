@@ -21,6 +21,7 @@ mod letters;
 mod secret;
 mod sieve;
 
+pub use blank::are_alike_but_for_scrubs;
 pub use fingerprint::{Fingerprint, Print};
 pub use secret::{Secret, Unfit};
 pub use sieve::Sieve;

@@ -18,6 +18,7 @@ type Worktrees = BTreeMap<PathBuf, PathBuf>;
 /// The globs, compiled. It looks at the disk once for each answer, so make a new one for each piece of work.
 pub struct Exclusions {
     spellings: Vec<PathBuf>,
+    home: Option<PathBuf>,
     /// If they do not compile, they cover everything.
     set: Result<GlobSet, globset::Error>,
     /// A worktree is soon removed, and its sessions then no longer show whose they were.
@@ -44,7 +45,13 @@ impl Exclusions {
         }
         spellings.sort();
         spellings.dedup();
-        Self { set: compile(&spellings), spellings, worktrees: Mutex::default(), answers: Mutex::default() }
+        Self {
+            set: compile(&spellings),
+            spellings,
+            home: home.map(Path::to_owned),
+            worktrees: Mutex::default(),
+            answers: Mutex::default(),
+        }
     }
 
     /// Those of `settings`, with the worktrees that the store remembers.
@@ -97,6 +104,15 @@ impl Exclusions {
         *answers.entry(path.to_owned()).or_insert_with(|| self.cover_real(&real_path(path)))
     }
 
+    /// Likewise for a path of another machine. `~/secret` is meant for that folder in any home.
+    pub fn cover_elsewhere(&self, path: impl AsRef<Path>) -> bool {
+        let path = path.as_ref();
+        match (&self.home, within_a_home(path)) {
+            (Some(home), Some(rest)) if self.cover(home.join(rest)) => true,
+            _ => self.cover(path),
+        }
+    }
+
     fn cover_real(&self, real: &Path) -> bool {
         if self.matches(real) {
             return true;
@@ -123,6 +139,16 @@ impl Default for Exclusions {
     fn default() -> Self {
         Self::new(&[], None)
     }
+}
+
+fn within_a_home(path: &Path) -> Option<&Path> {
+    let Some(homes) = ["/home", "/Users", "/var/home"].iter().find_map(|homes| path.strip_prefix(homes).ok())
+    else {
+        return path.strip_prefix("/root").ok();
+    };
+    let mut parts = homes.components();
+    parts.next()?;
+    Some(parts.as_path())
 }
 
 fn memo(config: &Config) -> Memo<Worktrees> {

@@ -45,6 +45,9 @@ const KEYS: &[(&str, Setter)] = &[
         put(&mut all.embedding_model, read::<String>(value, "a model's name on Hugging Face, or a folder"))
     }),
     ("device", |all, value| put(&mut all.device, read::<Device>(value, r#""auto", "gpu" or "cpu""#))),
+    ("sync", |all, value| put(&mut all.sync, word(value, "a folder, or s3://BUCKET/PREFIX"))),
+    ("syncKeyFile", |all, value| put(&mut all.sync_key_file, word(value, "the path of a file"))),
+    ("machineName", |all, value| put(&mut all.machine_name, word(value, "a name"))),
 ];
 
 impl Settings {
@@ -83,6 +86,13 @@ fn unquoted(value: &Value) -> Value {
 
 fn flag(value: &Value) -> Result<bool, String> {
     read(&unquoted(value), "true or false")
+}
+
+fn word(value: &Value, expected: &str) -> Result<String, String> {
+    match read::<String>(value, expected)?.trim() {
+        "" => Err(format!("{expected}, not {value}")),
+        word => Ok(word.to_owned()),
+    }
 }
 
 /// A lone string is a list of one.

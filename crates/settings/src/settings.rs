@@ -36,6 +36,9 @@ pub struct Settings {
     pub semantic: bool,
     pub embedding_model: Option<String>,
     pub device: Device,
+    pub sync: Option<String>,
+    pub sync_key_file: Option<String>,
+    pub machine_name: Option<String>,
     /// What was wrong with the file.
     pub notices: Vec<String>,
 }
@@ -96,6 +99,9 @@ impl Default for Settings {
             semantic: true,
             embedding_model: None,
             device: Device::Auto,
+            sync: None,
+            sync_key_file: None,
+            machine_name: None,
             notices: Vec::new(),
         }
     }

@@ -6,12 +6,12 @@ use rayon::prelude::*;
 
 use crate::catalog::Row;
 use crate::source::Source;
-use crate::{About, Archive, CatalogCopy, Difference, FileId, Finding, State, StoredFile};
+use crate::{About, Archive, CatalogCopy, Difference, FileId, Finding, StoredFile};
 
 impl Archive {
     /// Reads every session file that the store believes to be at its path.
     pub fn compare_sources(&self) -> Vec<Finding> {
-        let present: Vec<_> = self.files().filter(|file| file.state() == State::Present).collect();
+        let present: Vec<_> = self.present_files().collect();
         let compare = |file: &StoredFile| {
             let difference =
                 difference(self, file).unwrap_or_else(|why| Some(Difference::Unreadable(why.to_string())));

@@ -61,9 +61,8 @@ impl Store {
         // A file of the same session that has left its path has moved here, if this one continues it.
         let is_candidate =
             |file: &&StoredFile| file.is_kept() && (file.path() == path || !file.path().exists());
-        for id in
-            Vec::from_iter(self.manifest.of_session(&header.id.0).filter(is_candidate).map(StoredFile::id))
-        {
+        let own = self.manifest.of_session(&header.id.0).filter(|file| self.is_own(file));
+        for id in Vec::from_iter(own.filter(is_candidate).map(StoredFile::id)) {
             self.prepare(id)?;
             let Some(file) = self.file(id).filter(is_candidate) else { continue };
             let status = file.revised(State::Present, path);

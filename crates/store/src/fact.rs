@@ -22,7 +22,7 @@ pub(crate) struct Fact {
     pub claim: Claim,
 }
 
-/// Variants are encoded by position. An origin and a machine are kept and checked, and nothing here writes one anew.
+/// Variants are encoded by position.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub(crate) enum Claim {
     /// Of a salt: the text with these prints is to be in no line.
@@ -31,7 +31,7 @@ pub(crate) enum Claim {
     Pardon,
     /// Of a decision as a scrub left it: it held before.
     Receipt,
-    /// Of a file: whose it is, and the id that it had before any scrub.
+    /// Of a file: whose it is, and what every machine calls it.
     Origin { machine: [u8; 16], first: FileId },
     /// Of a file: what its session worked on.
     Project { folder: Vec<u8>, name: String, keys: Vec<Hash> },
@@ -114,6 +114,10 @@ impl Facts {
         self.greatest.values()
     }
 
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Fact> {
+        self.greatest.range((kind, [0; 16])..=(kind, [u8::MAX; 16])).map(|(_, fact)| fact)
+    }
+
     pub fn unfinished_scrubs(&self) -> impl Iterator<Item = &Fact> {
         self.scrubs().filter(|scrub| matches!(scrub.revision, SCRUBBING | WITHDRAWING))
     }
@@ -130,6 +134,6 @@ impl Facts {
     }
 
     fn scrubs(&self) -> impl Iterator<Item = &Fact> {
-        self.all().take_while(|fact| fact.kind() == Kind::Scrub)
+        self.of_kind(Kind::Scrub)
     }
 }

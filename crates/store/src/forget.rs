@@ -21,7 +21,7 @@ pub enum Reimport {
 }
 
 /// How a tombstone knows a session again without naming it.
-fn digest(session: &str) -> String {
+pub(crate) fn digest(session: &str) -> String {
     Hash::of(session.as_bytes()).to_string()
 }
 
@@ -47,7 +47,7 @@ impl Store {
     pub fn pardon(&mut self, session: &SessionId) -> Result<(), Error> {
         self.reload_if_stale()?;
         self.refuse_damage()?;
-        for file in self.barring_tombstones(session) {
+        for file in self.barring_tombstones(&session.0) {
             self.batch.records.push(LogRecord::Fact(Fact::first(file.0, Claim::Pardon)));
         }
         self.commit()
@@ -98,15 +98,25 @@ impl Archive {
             || self.manifest.facts.unfinished_scrubs().next().is_some()
     }
 
-    /// Whether no new file of `session` is taken in, because it was forgotten.
-    pub fn bars(&self, session: &SessionId) -> bool {
-        !self.barring_tombstones(session).is_empty()
+    /// How many files were forgotten, or replaced in a scrub. When it rises, caches may hold what they must not.
+    #[doc(hidden)]
+    pub fn tombstone_count(&self) -> usize {
+        self.manifest.files.values().filter(|file| !file.is_kept()).count()
     }
 
-    fn barring_tombstones(&self, session: &SessionId) -> Vec<FileId> {
-        let digest = digest(&session.0);
+    /// Whether no new file of `session` is taken in, because it was forgotten.
+    pub fn bars(&self, session: &SessionId) -> bool {
+        !self.barring_tombstones(&session.0).is_empty()
+    }
+
+    pub(crate) fn barring_tombstones(&self, session: &str) -> Vec<FileId> {
+        let digest = digest(session);
         let tombstones = self.manifest.of_session(&digest).filter(|file| !file.is_kept()).map(StoredFile::id);
-        tombstones.filter(|file| self.manifest.facts.get(Kind::Pardon, file.0).is_none()).collect()
+        tombstones.filter(|&file| !self.is_pardoned(file)).collect()
+    }
+
+    pub(crate) fn is_pardoned(&self, file: FileId) -> bool {
+        self.manifest.facts.get(Kind::Pardon, file.0).is_some()
     }
 
     fn unfinished_tombstones(&self) -> impl Iterator<Item = &Status> {

@@ -25,7 +25,11 @@ mod chain;
 mod compare;
 mod content;
 mod continuation;
+mod copies;
 mod error;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "`store-format/remote.md` describes each field")]
+pub mod exchange;
 mod fact;
 mod finding;
 mod forget;
@@ -33,6 +37,7 @@ mod headless;
 mod holders;
 mod intake;
 mod lock;
+mod machine;
 mod manifest;
 mod project;
 mod receipts;

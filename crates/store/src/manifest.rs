@@ -10,7 +10,8 @@ use foldhash::HashMap;
 use pifold_log::{Hash, NoteId};
 use pifold_session::SessionId;
 
-use crate::fact::{Fact, Facts};
+use crate::exchange::SharedId;
+use crate::fact::{Claim, Fact, Facts};
 use crate::record::{LogRecord, Span, Status, Tail};
 use crate::{FileId, Mark, State};
 
@@ -80,6 +81,11 @@ impl StoredFile {
         !self.status.is_tombstone()
     }
 
+    /// Whether it is gone for good, and has no successor.
+    pub(crate) fn is_forgotten(&self) -> bool {
+        self.status.revision == Status::LAST_REVISION
+    }
+
     /// The next status of this file.
     pub(crate) fn revised(&self, state: State, path: &Path) -> Status {
         let path = path.as_os_str().as_bytes().to_vec();
@@ -109,17 +115,24 @@ impl Generation {
 pub(crate) struct Manifest {
     pub files: BTreeMap<FileId, StoredFile>,
     pub facts: Facts,
-    /// Records come in any order, so for a while two files may seem to be at one path.
+    /// Each machine may have a file at one path. And records come in any order, so for a while it may seem to have two.
     present: HashMap<PathBuf, Vec<FileId>>,
     /// Every file whose status has ever had this in its `session` field.
     by_session: HashMap<String, BTreeSet<FileId>>,
+    /// Likewise for the shared id in its origin.
+    by_shared_id: HashMap<SharedId, BTreeSet<FileId>>,
 }
 
 impl Manifest {
     pub fn apply(&mut self, record: &LogRecord, note: NoteId) {
         let id = match record {
             LogRecord::Status(Status { file, .. }) | LogRecord::Span(Span { file, .. }) => *file,
-            LogRecord::Fact(fact) => return self.facts.apply(fact),
+            LogRecord::Fact(fact) => {
+                if let Claim::Origin { first, .. } = fact.claim {
+                    self.by_shared_id.entry(SharedId(first.0)).or_default().insert(FileId(fact.subject));
+                }
+                return self.facts.apply(fact);
+            }
         };
         let file = self.files.entry(id).or_insert_with(|| StoredFile {
             status: Status {
@@ -153,8 +166,12 @@ impl Manifest {
         }
     }
 
-    pub fn present_at(&self, path: &Path) -> Option<&StoredFile> {
-        self.present.get(path)?.iter().max().map(|id| &self.files[id])
+    pub fn present_at(&self, path: &Path) -> impl Iterator<Item = &StoredFile> + use<'_> {
+        self.present.get(path).into_iter().flatten().map(|id| &self.files[id])
+    }
+
+    pub fn ever_shared_as(&self, id: SharedId) -> impl Iterator<Item = &StoredFile> {
+        self.by_shared_id.get(&id).into_iter().flatten().filter_map(|id| self.files.get(id))
     }
 
     /// The files whose status has `session` in its field of that name.

@@ -1,7 +1,7 @@
 //! The notes that the store leaves in the log. `store-format/README.md` spells out their bytes.
 //!
 //! The state of the store depends on the set of these records alone, not on their order or on repeats. That
-//! is what makes repacking safe at any crash, and what would let two stores be merged.
+//! is what makes repacking safe at any crash.
 
 use std::fmt;
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use pifold_log::Segment;
 
 use crate::refill::unless_unreadable;
-use crate::{Archive, Error, FileId, Finding, State, Store};
+use crate::{Archive, Error, FileId, Finding, Store};
 
 /// What a repair did, and what it could not do.
 #[derive(Debug)]
@@ -73,8 +73,7 @@ impl Store {
     fn distrust_sources(&mut self, is_excluded: &dyn Fn(&Path) -> bool) -> BTreeSet<PathBuf> {
         self.catalog.distrust_sources();
         let unknown = self.catalog.rows.iter().filter(|(id, _)| !self.manifest.files.contains_key(id));
-        let present = self.files().filter(|file| file.state() == State::Present);
-        let all = present.map(|file| (file.path(), self.about(file).cwd));
+        let all = self.present_files().map(|file| (file.path(), self.about(file).cwd));
         let all = all.chain(unknown.map(|(_, row)| (row.path(), row.about.cwd.clone())));
         let wanted = all.filter(|(path, cwd)| !is_excluded(path) && !is_excluded(Path::new(cwd)));
         wanted.map(|(path, _)| path.to_owned()).collect()

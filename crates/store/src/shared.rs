@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::{RwLock, RwLockWriteGuard};
 
-use crate::{Archive, Error, Repaired, Store};
+use crate::{Error, Repaired, Store};
 
 /// A [`Store`] that many threads read, and one at a time writes. A clone is the same store.
 #[derive(Clone)]
@@ -61,7 +61,7 @@ impl SharedStore {
         // Readers are not disturbed, since a segment stays readable after it is removed.
         let repacked = store.archive.repack(&|| self.waiting_writers.load(Ordering::Relaxed) > 0);
         // After a failure too, since this gives back the room that a scratch file took.
-        let mut reloaded = Archive::on(store.log.disk())?;
+        let mut reloaded = store.reopened()?;
         reloaded.recover()?;
         let _freed_outside_the_lock = store.with_upgraded(|store| {
             let old = std::mem::replace(&mut store.archive, reloaded);

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use pifold_log::{Disk, Draft, Folder, Log, NoteId};
+use pifold_log::{Disk, Draft, Log, NoteId};
 
 use crate::catalog::{Catalog, Row};
 use crate::record::{LogRecord, Span};
@@ -62,7 +62,7 @@ impl Store {
     /// Likewise, for a caller that keeps the folder locked whether or not the store opens.
     pub fn open_locked(lock: FolderLock) -> Result<Self, Error> {
         // A store that is too new is refused here, before anything in it is changed.
-        let archive = Archive::on(Folder::at(lock.root()))?;
+        let archive = Archive::open(lock.root())?;
         Self::start(archive, Catalog::open(lock.root()), Some(lock))
     }
 
@@ -148,7 +148,10 @@ impl Store {
     /// Stages the news that a file is gone from its path. Its content stays.
     pub fn stage_deletion(&mut self, id: FileId) -> Result<(), Error> {
         self.prepare(id)?;
-        if let Some(file) = self.archive.file(id).filter(|file| file.state() == State::Present) {
+        if let Some(file) = self.archive.file(id)
+            && file.state() == State::Present
+            && self.is_own(file)
+        {
             self.batch.records.push(LogRecord::Status(file.revised(State::Deleted, file.path())));
         }
         self.write_if_full()
@@ -166,7 +169,7 @@ impl Store {
 
     pub(crate) fn reload_if_stale(&mut self) -> Result<(), Error> {
         if self.is_stale {
-            self.archive = Archive::on(self.archive.log.disk())?;
+            self.archive = self.archive.reopened()?;
             self.archive.recover()?;
             self.is_stale = false;
             self.refresh_catalog();
@@ -194,7 +197,7 @@ impl Store {
 impl Archive {
     pub(crate) fn recover(&mut self) -> Result<(), Error> {
         if self.log.recover()? {
-            *self = Self::on(self.log.disk())?;
+            *self = self.reopened()?;
         }
         Ok(())
     }

@@ -79,7 +79,7 @@ impl Store {
         Ok((hash, piece.len()))
     }
 
-    /// Two stores that scrub one file alike give it one id, in whatever order their scrubs came.
+    /// It depends on the blanked content alone, and so not on the order in which scrubs came.
     fn successor_id(&self, file: FileId, spans: &[Span]) -> FileId {
         let first = match self.manifest.facts.get(Kind::Origin, file.0) {
             Some(Fact { claim: Claim::Origin { first, .. }, .. }) => *first,

@@ -10,7 +10,7 @@ use pifold_settings::Config;
 use pifold_store::{Archive, Reimport, State, StoredFile};
 use serde_json::json;
 
-use super::Outcome;
+use super::{Outcome, sync};
 use crate::source::{self, Source};
 use crate::terminal::{self, counted, inert, size};
 
@@ -59,13 +59,16 @@ impl Args {
         }
         let (files, reimport) = match &self.session {
             Some(name) => (files_of(&archive, name)?, Reimport::Barred),
-            None => (archive.files().filter(|file| is_gone(file)).collect(), Reimport::Allowed),
+            None => (archive.files().filter(|file| is_gone(&archive, file)).collect(), Reimport::Allowed),
         };
         if files.is_empty() {
             terminal::notice("no stored session's file is gone");
             return Ok(Outcome::Success);
         }
-        ensure!(self.yes || is_confirmed(&files, reimport)?, "nothing was erased; answer y, or pass --yes");
+        ensure!(
+            self.yes || is_confirmed(&archive, &files, reimport)?,
+            "nothing was erased; answer y, or pass --yes"
+        );
 
         Client::connect(config)?.forget(files.iter().map(|file| file.id()).collect(), reimport)?;
         for file in &files {
@@ -74,7 +77,7 @@ impl Args {
             } else {
                 writeln!(terminal::out(), "erased {}", described(file))?;
             }
-            if !is_gone(file) {
+            if archive.is_own(file) && !is_gone(&archive, file) {
                 terminal::notice(format_args!(
                     "{} itself is still there, and is kept out from now on; `pifold forget --undo` with that path \
                      takes it in again",
@@ -85,6 +88,9 @@ impl Args {
         name_what_is_left(&archive, &files);
         if self.yes {
             terminal::notice(CAVEAT);
+        }
+        if archive.is_shared() {
+            sync::tell_how_it_spreads(config);
         }
         let damaged = config.store.join("damaged");
         if damaged.read_dir().is_ok_and(|mut files| files.next().is_some()) {
@@ -146,15 +152,21 @@ fn name_what_is_left(archive: &Archive, erased: &[&StoredFile]) {
 /// Every file of the one session that `name` stands for.
 fn files_of<'a>(archive: &'a Archive, name: &Path) -> Result<Vec<&'a StoredFile>> {
     let files = archive.matching(&name.to_string_lossy(), &source::resolved(name)?);
-    match &files[..] {
-        [first, rest @ ..] if rest.iter().all(|file| file.session() == first.session()) => Ok(files),
-        _ => Ok(vec![source::stored(archive, name)?]),
+    let files = match &files[..] {
+        [first, rest @ ..] if rest.iter().all(|file| file.session() == first.session()) => files,
+        _ => vec![source::stored(archive, name)?],
+    };
+    // Other machines forget all their files of the session, so none is kept here either.
+    if archive.is_shared() {
+        return Ok(archive.files().filter(|file| file.session() == files[0].session()).collect());
     }
+    Ok(files)
 }
 
 /// The daemon may not have noticed yet.
-fn is_gone(file: &StoredFile) -> bool {
-    file.state() == State::Deleted || file.path().try_exists().is_ok_and(|exists| !exists)
+fn is_gone(archive: &Archive, file: &StoredFile) -> bool {
+    file.state() == State::Deleted
+        || (archive.is_own(file) && file.path().try_exists().is_ok_and(|exists| !exists))
 }
 
 fn described(file: &StoredFile) -> String {
@@ -162,17 +174,18 @@ fn described(file: &StoredFile) -> String {
         .into_owned()
 }
 
-fn is_confirmed(files: &[&StoredFile], reimport: Reimport) -> io::Result<bool> {
+fn is_confirmed(archive: &Archive, files: &[&StoredFile], reimport: Reimport) -> io::Result<bool> {
     let mut prompt = io::stderr();
     for file in files {
-        let warning = if is_gone(file) { ": the store has the only copy" } else { "" };
+        let warning = if is_gone(archive, file) { ": the store has the only copy" } else { "" };
         writeln!(prompt, "  {}{warning}", described(file))?;
     }
     terminal::notice(CAVEAT);
     if reimport == Reimport::Barred {
         terminal::notice(BAR);
     }
-    write!(prompt, "Erase {} for good? [y/N] ", counted(files.len(), "session"))?;
+    let reach = if archive.is_shared() { ", on every machine" } else { "" };
+    write!(prompt, "Erase {} for good{reach}? [y/N] ", counted(files.len(), "session"))?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

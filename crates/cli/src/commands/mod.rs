@@ -9,6 +9,7 @@ mod demo;
 mod diff;
 mod doctor;
 mod export;
+mod export_all;
 mod forget;
 mod index;
 mod repair;
@@ -25,6 +26,8 @@ mod simulate;
 mod stats;
 mod status;
 mod stop;
+mod sync;
+mod sync_status;
 mod verify;
 mod why;
 
@@ -50,6 +53,7 @@ pub enum Command {
     Why(why::Args),
     Stats(stats::Args),
     Index(index::Args),
+    Sync(sync::Args),
     Export(export::Args),
     Cut(cut::Args),
     Context(context::Args),
@@ -83,6 +87,7 @@ impl Command {
             Self::Why(args) => args.run(&config),
             Self::Stats(args) => args.run(&config),
             Self::Index(args) => args.run(&config),
+            Self::Sync(args) => args.run(&config),
             Self::Export(args) => args.run(&config),
             Self::Cut(args) => args.run(&config),
             Self::Context(args) => args.run(&config),

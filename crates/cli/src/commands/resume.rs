@@ -8,7 +8,8 @@ use std::process::Command;
 
 use anyhow::{Error, Result, anyhow};
 use pifold_daemon::pi_that_has_open;
-use pifold_intake::{Restored, restore};
+use pifold_intake::{Here, Restored, file_for_pi};
+use pifold_project::Checkouts;
 use pifold_settings::Config;
 use serde_json::json;
 
@@ -61,9 +62,19 @@ impl Args {
 }
 
 pub(super) fn written_back(config: &Config, stored: &Stored) -> Result<Restored> {
-    let restored = restore(config, &stored.archive, stored.file()).map_err(Error::msg)?;
+    let (archive, file) = (&stored.archive, stored.file());
+    let here = Here {
+        cwd: &std::env::current_dir().unwrap_or_default(),
+        checkouts: &Checkouts::new(config.home.as_deref()),
+        is_open_in_pi: &|path| pi_that_has_open(&config.store, path).is_some(),
+    };
+    let restored = file_for_pi(config, archive, file, &here).map_err(Error::msg)?;
     if restored.was_written {
-        terminal::notice(format_args!("its file was gone, and is back at {}", restored.path.display()));
+        let path = restored.path.display();
+        match archive.other_machine_of(archive.continuation_elsewhere(file).unwrap_or(file)) {
+            Some(machine) => terminal::notice(format_args!("its lines from {machine} are now in {path}")),
+            None => terminal::notice(format_args!("its file was gone, and is back at {path}")),
+        }
     }
     Ok(restored)
 }

@@ -9,7 +9,7 @@ use rustix::fs::Mode;
 use rustix::process::{setsid, umask};
 
 use super::Outcome;
-use crate::terminal;
+use crate::{surroundings, terminal};
 
 /// How long a daemon that a client started stays with nothing to do.
 const IDLE: Duration = Duration::from_secs(600);
@@ -42,7 +42,11 @@ impl Args {
         }
         let usual = if self.detach { IDLE } else { Duration::MAX };
         let idle = self.idle_secs.map_or(usual, Duration::from_secs);
-        let options = Options { idle, release_memory: || mimalloc::collect(true) };
+        let options = Options {
+            idle,
+            release_memory: crate::allocator::release_memory,
+            secrets: surroundings::secrets(None),
+        };
         let served = pifold_daemon::serve(config.clone(), &options, |socket| {
             if !self.detach {
                 terminal::notice(format_args!("listening on {}", socket.display()));

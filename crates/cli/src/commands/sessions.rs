@@ -72,14 +72,19 @@ impl Args {
         for listed in &sessions {
             let id = one_line(&String::from_iter(listed.session.chars().take(id_chars)), id_chars);
             let title = one_line(title(&listed.name, &listed.first_prompt), usize::MAX);
-            let deleted = if listed.deleted { "(deleted) " } else { "" };
+            let deleted = match (&listed.machine, listed.deleted) {
+                (None, false) => String::new(),
+                (None, true) => "(deleted) ".to_owned(),
+                (Some(machine), false) => format!("({}) ", one_line(machine, 16)),
+                (Some(machine), true) => format!("({}, deleted) ", one_line(machine, 16)),
+            };
             writeln!(
                 out,
                 "{POINTER}{id:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {}  {WARN}{deleted}{WARN:#}{}",
                 terminal::local_time(&listed.updated),
                 terminal::size(listed.bytes).to_string(),
                 padded(&one_line(&listed.project_name, usize::MAX), 14),
-                clipped(&title, title_chars - deleted.len()),
+                clipped(&title, title_chars.saturating_sub(deleted.len()).max(2)),
             )?;
         }
         Ok(Outcome::Success)

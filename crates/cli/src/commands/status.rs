@@ -6,7 +6,7 @@ use anyhow::Result;
 use pifold_daemon::Client;
 use pifold_settings::Config;
 
-use super::Outcome;
+use super::{Outcome, sync_status};
 use crate::terminal::{self, HEADING, WARN, inert, size};
 
 /// Show the state of the store and its indexes
@@ -28,13 +28,17 @@ impl Args {
         let deleted =
             if status.deleted > 0 { format!(" ({} deleted)", status.deleted) } else { String::new() };
         let (plain, packed) = (size(status.session_bytes), size(status.log_bytes));
-        let rows = [
+        let mut rows = vec![
             ("Store", status.store.display().to_string()),
             ("Sessions", format!("{}{deleted}: {plain} in a log of {packed}", status.sessions)),
             ("Keywords", status.index.to_string()),
             ("Meaning", status.semantic.to_string()),
             ("Daemon", format!("pifold {}, process {}", status.version, status.pid)),
         ];
+        if let Some(sync) = &status.sync {
+            rows.push(("Sync", sync_status::remote(sync)));
+            rows.extend(sync_status::machines(sync).into_iter().map(|line| ("", line)));
+        }
         let mut out = terminal::out();
         for (label, value) in rows {
             writeln!(out, "{HEADING}{label:9}{HEADING:#} {}", inert(&value))?;

@@ -52,9 +52,19 @@ pub(crate) fn take_in(
     mut on_progress: impl FnMut(u64) -> Result<(), Error>,
 ) -> Result<IntakeReport, Error> {
     let keywords = &storage.index.keywords;
-    let stopped = || Error::refused("the daemon was stopped");
     let mut tell = |left_bytes| if activity.is_stopping() { Err(stopped()) } else { on_progress(left_bytes) };
+    let swept = store(request, watcher, || tell(keywords.work_left_bytes()))?;
+    let files: Vec<_> = swept.sessions.iter().map(|file| FileKey(file.0)).collect();
+    keywords.await_files(&files, tell)?;
+    report(storage, &request.paths, swept)
+}
 
+/// Returns when the files are stored, though not yet indexed. `on_tick` may end the wait with an error.
+pub(crate) fn store(
+    request: &IntakeRequest,
+    watcher: &WatcherHandle,
+    mut on_tick: impl FnMut() -> Result<(), Error>,
+) -> Result<Swept, Error> {
     let (done, outcome) = crossbeam_channel::bounded(1);
     let mut job = Job { paths: request.paths.clone(), is_default: request.is_default, done };
     loop {
@@ -63,18 +73,19 @@ pub(crate) fn take_in(
             Err(SendTimeoutError::Timeout(unsent)) => job = unsent,
             Err(SendTimeoutError::Disconnected(_)) => return Err(stopped()),
         }
-        tell(keywords.work_left_bytes())?;
+        on_tick()?;
     }
-    let swept = loop {
+    loop {
         match outcome.recv_timeout(TICK) {
-            Ok(swept) => break swept?,
-            Err(RecvTimeoutError::Timeout) => tell(keywords.work_left_bytes())?,
+            Ok(swept) => return Ok(swept?),
+            Err(RecvTimeoutError::Timeout) => on_tick()?,
             Err(RecvTimeoutError::Disconnected) => return Err(stopped()),
         }
-    };
-    let files: Vec<_> = swept.sessions.iter().map(|file| FileKey(file.0)).collect();
-    keywords.await_files(&files, tell)?;
-    report(storage, &request.paths, swept)
+    }
+}
+
+fn stopped() -> Error {
+    Error::refused("the daemon was stopped")
 }
 
 fn report(storage: &Storage, named: &[PathBuf], swept: Swept) -> Result<IntakeReport, Error> {

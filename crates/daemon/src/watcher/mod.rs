@@ -6,7 +6,7 @@ mod queues;
 mod watch;
 mod worker;
 
-pub(crate) use job::take_in;
 pub use job::{IntakeReport, IntakeRequest};
+pub(crate) use job::{store, take_in};
 pub(crate) use queues::{WatcherHandle, WatcherQueues};
 pub(crate) use worker::run;

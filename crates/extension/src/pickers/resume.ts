@@ -46,13 +46,13 @@ export async function resumeSession(invocation: Invocation): Promise<void> {
 }
 
 function rowOf(session: SessionChoice): Row<SessionChoice> {
-	const { title, project, updated, isDeleted, snippet, marks } = session;
-	const aside = [isDeleted && "deleted", project, age(updated)].filter(Boolean).join(" · ");
+	const { title, project, updated, isDeleted, machine, snippet, marks } = session;
+	const aside = [isDeleted && "deleted", machine && `on ${machine}`, project, age(updated)].filter(Boolean).join(" · ");
 	return { value: session, title: title || "(no prompt)", aside, snippet, marks };
 }
 
 async function switchTo({ link, ctx }: Invocation, { spot }: SessionChoice): Promise<void> {
-	await ctx.switchSession(await link.ask(ctx, () => ({ choose: { open: spot } })));
+	await ctx.switchSession(await link.ask(ctx, () => ({ choose: { open: { spot, cwd: ctx.cwd } } })));
 }
 
 /** The summary goes to the provider, so it is asked for as the agent would, and obeys the same limits. */

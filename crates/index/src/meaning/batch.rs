@@ -4,6 +4,7 @@ use pifold_search::meaning::{Batch, Index, Tier};
 use pifold_session::Line;
 
 use super::plan::{Pace, Task, bytes_left};
+use crate::reader::{Chunk, Cursor};
 use crate::sessions::Sessions;
 
 /// About `texts` passages, or `None` if the task is done. What was read is added to `pace`.
@@ -19,12 +20,24 @@ pub(crate) fn next_batch(
     if bytes_left(Some(index), &chunk.file_end, task.tier) == 0 {
         return None;
     }
+    Some(batch_of(&chunk, task, cursor, texts, u64::MAX, pace))
+}
+
+/// About `texts` passages of a `chunk` that was read from `cursor`, and none from the line `end` on.
+pub(crate) fn batch_of(
+    chunk: &Chunk,
+    task: Task,
+    cursor: Cursor,
+    texts: usize,
+    end: u64,
+    pace: &mut Pace,
+) -> Batch {
     let mut batch = Batch::new(task.file, task.tier, cursor);
     if chunk.has_lost_pieces {
         batch.skip_line();
     }
     let mut taken = 0;
-    for piece in &chunk.pieces {
+    for piece in chunk.pieces.iter().take_while(|piece| piece.number < end) {
         if let Line::Entry(entry) = Line::parse(&piece.bytes)
             && let Some(message) = entry.message()
         {
@@ -45,5 +58,5 @@ pub(crate) fn next_batch(
         }
     }
     batch.end_at(chunk.cursor_after(taken));
-    Some(batch)
+    batch
 }

@@ -55,6 +55,12 @@ impl Vectors {
     /// Makes an index for `model`. That of another model stays, since queries can still be embedded for it.
     pub fn start_for(&self, model: Model) -> io::Result<Arc<Index>> {
         let _changing = self.sessions.lock();
+        // A sync may have made it since the caller looked.
+        if let Some(index) = self.of_model(&model.name)
+            && index.model().fingerprint == model.fingerprint
+        {
+            return Ok(index);
+        }
         match self.current.index() {
             Some(current) if current.model().name != model.name => self.next.claim(model),
             _ => self.current.claim(model),
@@ -75,7 +81,8 @@ impl Vectors {
         if has_caught_up { self.current.take_from(&self.next) } else { Ok(()) }
     }
 
-    /// Adds a batch of `file` to `index`, unless the file was forgotten while the batch was being embedded.
+    /// Adds a batch of `file` to `index`, unless the file was forgotten or the index closed while the batch was being
+    /// embedded.
     pub fn add(
         &self,
         index: &Index,
@@ -84,7 +91,8 @@ impl Vectors {
         embedded: &[(&str, Vec<f32>)],
     ) -> io::Result<()> {
         let sessions = self.sessions.lock();
-        if sessions.end_of(file).is_none() {
+        let is_open = self.all().any(|open| std::ptr::eq(&*open, index));
+        if !is_open || sessions.end_of(file).is_none() {
             return Ok(());
         }
         let added = index.add(batch, embedded);

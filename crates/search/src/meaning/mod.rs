@@ -43,6 +43,7 @@ mod linking;
 mod passage;
 mod seal;
 mod setting;
+mod sharing;
 mod space;
 mod vectors;
 
@@ -51,3 +52,5 @@ pub use fuse::{Ranked, fuse, rank};
 pub use index::{Index, Inspection, Model};
 pub use likeness::Meaning;
 pub use passage::{Passage, Tier};
+#[doc(hidden)]
+pub use sharing::SharedVectors;

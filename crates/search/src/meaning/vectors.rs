@@ -40,6 +40,12 @@ impl Vectors {
         scale.to_le_bytes().into_iter().chain(numbers).collect()
     }
 
+    /// A vector whose row is `packed`.
+    pub fn restore(packed: &[u8]) -> Option<Vec<f32>> {
+        let (scale, numbers) = packed.split_first_chunk()?;
+        Some(numbers.iter().map(|&byte| signed(byte) as f32 * f32::from_le_bytes(*scale)).collect())
+    }
+
     pub fn push(&mut self, packed: &[u8]) {
         assert_eq!(packed.len(), self.row_bytes, "a vector is not of its model's size");
         self.bytes.extend_from_slice(packed);

@@ -32,6 +32,8 @@ pub struct Card {
     pub project_name: String,
     pub updated: String,
     pub is_deleted: bool,
+    /// Unless it is this one.
+    pub machine: Option<String>,
 }
 
 struct Group {
@@ -67,6 +69,7 @@ impl Card {
             project_name: listed.project_name.clone(),
             updated: listed.updated.clone(),
             is_deleted: listed.deleted,
+            machine: listed.machine.clone(),
         }
     }
 
@@ -79,6 +82,7 @@ impl Card {
             project_name: hit.project_name.clone(),
             updated: hit.updated.clone(),
             is_deleted: hit.deleted,
+            machine: hit.machine.clone(),
         }
     }
 
@@ -90,6 +94,9 @@ impl Card {
     pub fn particulars(&self) -> Vec<Span<'static>> {
         let (project, time) = (one_line(&self.project_name, 30), terminal::local_time(&self.updated));
         let mut spans = vec![Span::styled(project, ACCENT), format!(" · {time}").dim()];
+        if let Some(machine) = &self.machine {
+            spans.push(format!(" · on {}", one_line(machine, 16)).dim());
+        }
         if self.is_deleted {
             spans.extend([" · ".dim(), "file deleted".yellow()]);
         }

@@ -61,11 +61,8 @@ impl Args {
         let workers = Workers::start(config, client);
         let app = App::new(sessions, narrowing, &self.query.join(" "));
         let Ending::Resume(card) = browse(app, &workers)? else { return Ok(Outcome::Success) };
-        let mut path = Path::new(&card.path).to_owned();
-        if !pifold_intake::holds(&path, &card.session) {
-            path = resume::written_back(config, &Stored::at(config, &path, &card.session)?)?.path;
-        }
-        Err(resume::become_pi(config, &path, &[]))
+        let stored = Stored::at(config, Path::new(&card.path), &card.session)?;
+        Err(resume::become_pi(config, &resume::written_back(config, &stored)?.path, &[]))
     }
 }
 

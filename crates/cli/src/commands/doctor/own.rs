@@ -2,12 +2,13 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use pifold_daemon::{Client, Status, usual_log};
+use pifold_daemon::{Client, Status, SyncStatus, usual_log};
 use pifold_index::{Diagnosis, diagnose};
 use pifold_settings::{Config, Settings, SettingsInForce};
 use pifold_store::{Archive, Finding};
 
 use super::check::{Check, Health};
+use crate::commands::sync_status;
 use crate::terminal::{counted, size};
 
 pub fn checks(config: &Config) -> Vec<Check> {
@@ -27,11 +28,13 @@ pub fn checks(config: &Config) -> Vec<Check> {
                 Health::Problem,
                 Ok(format!("{version}process {}", client.identity.pid)),
             ));
+            let sync = status.as_ref().ok().and_then(|status| status.sync.as_ref()).map(sync);
             let store = match status {
                 Ok(status) => store(status, &settings),
                 Err(error) => Err(format!("it does not open, though cuts go on without it: {error}")),
             };
             checks.push(Check::of("store", Health::Problem, store));
+            checks.extend(sync);
             log = client.identity.log.unwrap_or(log);
         }
     }
@@ -52,10 +55,11 @@ pub fn checks(config: &Config) -> Vec<Check> {
 }
 
 fn store(
-    Status { store, sessions, log_bytes, mut problems, .. }: Status,
+    Status { store, sessions, log_bytes, mut problems, sync, .. }: Status,
     settings: &Settings,
 ) -> Result<String, String> {
     problems.retain(|problem| !settings.notices.contains(problem));
+    problems.retain(|problem| sync.as_ref().is_none_or(|sync| sync.problem.as_ref() != Some(problem)));
     match Archive::open(&store).and_then(|archive| archive.verify(&|_| ())) {
         Ok(findings) if problems.is_empty() && findings.iter().any(Finding::is_fault) => {
             problems.push(
@@ -72,6 +76,16 @@ fn store(
         &problems,
         format!("{}, {}, in {}", counted(sessions, "session"), size(log_bytes), store.display()),
     )
+}
+
+fn sync(status: &SyncStatus) -> Check {
+    let parts = [vec![sync_status::remote(status)], sync_status::machines(status)].concat().join("; ");
+    let outcome = match (&status.problem, status.standing.skipped.first()) {
+        (Some(problem), _) => Err(format!("{problem}; {parts}")),
+        (None, Some(skipped)) => Err(format!("{parts}; skipped {}: {}", skipped.name, skipped.reason)),
+        (None, None) => Ok(parts),
+    };
+    Check::of("sync", Health::Warning, outcome)
 }
 
 fn unless(flaws: &[String], well: String) -> Result<String, String> {

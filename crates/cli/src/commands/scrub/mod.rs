@@ -16,7 +16,7 @@ use pifold_settings::Config;
 use pifold_store::{Archive, Reimport};
 
 use self::survey::Survey;
-use super::Outcome;
+use super::{Outcome, sync};
 use crate::terminal::{self, GOOD, counted};
 
 const EXAMPLES: &str = "\
@@ -85,7 +85,7 @@ impl Args {
         ensure!(self.yes || input::is_confirmed(&question)?, "nothing was scrubbed; answer y, or pass --yes");
 
         let failures = self.scrub(config, &secret, &mut survey)?;
-        self.report(&secret, &survey)?;
+        self.report(config, &secret, &survey)?;
         terminal::notices(&failures);
         ensure!(failures.is_empty(), "{} could not be scrubbed", counted(failures.len(), "file"));
         Ok(Outcome::Success)
@@ -110,7 +110,7 @@ impl Args {
                 }
             }
         }
-        if secret.is_guessable() && survey.files.iter().all(|file| file.scrubbed) {
+        if may_drop_fingerprint(config, secret)? && survey.files.iter().all(|file| file.scrubbed) {
             client.withdraw_scrubs(salts_of(config, secret)?)?;
         }
 
@@ -125,7 +125,7 @@ impl Args {
         Ok(failures)
     }
 
-    fn report(&self, secret: &Secret, survey: &Survey) -> Result<()> {
+    fn report(&self, config: &Config, secret: &Secret, survey: &Survey) -> Result<()> {
         self.print_json(survey)?;
         let (scrubbed, left): (Vec<_>, Vec<_>) = survey.files.iter().partition(|file| file.scrubbed);
         if !self.json {
@@ -144,7 +144,15 @@ impl Args {
                 "it is kept out of the store, and `pifold scrub --files` takes it out of the files",
             );
         }
-        if secret.is_guessable() {
+        if Archive::open(&config.store)?.is_shared() {
+            sync::tell_how_it_spreads(config);
+            if secret.is_guessable() {
+                terminal::notice(
+                    "a text this short can be guessed from the fingerprint that other machines need; once it is gone \
+                     from all their files, `pifold scrub --undo` erases that",
+                );
+            }
+        } else if secret.is_guessable() {
             terminal::notice(if left.is_empty() {
                 "a text this short could be guessed from a fingerprint, so none is kept: if it turns up again, it is \
                  stored again"
@@ -179,10 +187,15 @@ fn finish_earlier_scrubs(config: &Config, secret: &Secret) -> Result<()> {
     }
     let client = Client::connect(config)?;
     client.forget(Vec::new(), Reimport::Allowed)?;
-    if secret.is_guessable() {
+    if may_drop_fingerprint(config, secret)? {
         client.withdraw_scrubs(salts)?;
     }
     Ok(())
+}
+
+/// Other machines find the text by it.
+fn may_drop_fingerprint(config: &Config, secret: &Secret) -> Result<bool> {
+    Ok(secret.is_guessable() && !Archive::open(&config.store)?.is_shared())
 }
 
 fn undo(config: &Config, secret: &Secret) -> Result<Outcome> {

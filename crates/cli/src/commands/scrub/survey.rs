@@ -179,7 +179,8 @@ fn session_files(config: &Config, archive: &Archive) -> BTreeSet<PathBuf> {
     for root in roots(config, &source::settings(config)) {
         listing.add(&root);
     }
-    let stored = archive.files().map(|file| real_path(file.path())).filter(|path| path.is_file());
+    let own = archive.files().filter(|file| archive.is_own(file));
+    let stored = own.map(|file| real_path(file.path())).filter(|path| path.is_file());
     listing.paths().map(Path::to_owned).chain(stored).collect()
 }
 

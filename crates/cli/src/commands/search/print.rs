@@ -68,6 +68,7 @@ fn way_back(config: &Config, hit: &Found) -> String {
         below_home.map_or_else(|| quoted(&hit.path), |rest| format!("~/{}", quoted(&rest.to_string_lossy())));
     match hit.generation {
         Some(number) => format!("no longer in its file; pifold export {path} --generation {number}"),
+        None if hit.machine.is_some() => format!("pifold resume {path}"),
         None if hit.deleted => format!("deleted; pifold resume {path}"),
         None => format!("pi --session {path}"),
     }
