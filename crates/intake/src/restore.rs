@@ -1,16 +1,13 @@
 //! Writing a stored session's file back, so that Pi can open it.
 
-use std::fs::{DirBuilder, File};
-use std::io::{BufWriter, Read, Write};
+use std::fs::DirBuilder;
+use std::io::{BufWriter, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use pifold_session::{Reader, SessionId};
+use pifold_session::SessionId;
 use pifold_settings::{Config, real_path};
-use pifold_store::{Archive, StoredFile};
-
-/// Far more than a session's header takes.
-const HEADER_BYTES: u64 = 64 << 10;
+use pifold_store::{Archive, StoredFile, header_at};
 
 /// A file that Pi can open.
 #[derive(Debug, PartialEq, Eq)]
@@ -45,18 +42,7 @@ pub fn restore(config: &Config, archive: &Archive, file: &StoredFile) -> Result<
 
 /// Whether the file at `path` is of this session.
 pub fn holds(path: &Path, session: &SessionId) -> bool {
-    // Opening a named pipe would wait for a writer.
-    if !path.is_file() {
-        return false;
-    }
-    let mut start = Vec::new();
-    if File::open(path).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut start)).is_err() {
-        return false;
-    }
-    // What follows the header does not matter, so neither does its being cut off.
-    let mut reader = Reader::default();
-    let _ = (reader.feed(&start), reader.pause());
-    reader.header().is_some_and(|header| header.id == *session)
+    header_at(path).is_ok_and(|header| header.id == *session)
 }
 
 /// Whole or not at all, since the watcher would store half a file as a rewrite.

@@ -1,11 +1,10 @@
 //! Why a file was not taken in: whether that may pass, and whether the person must hear of it.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use pifold_session::{Error, LINE_LIMIT_BYTES, Line};
-use pifold_store::Stat;
+use pifold_session::Error;
+use pifold_store::{Stat, starts_in_mid_session};
 
 pub(crate) struct Trouble {
     pub message: String,
@@ -48,11 +47,4 @@ pub(crate) fn may_pass(cause: &io::Error) -> bool {
     let is_lasting =
         matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::PermissionDenied);
     !is_lasting
-}
-
-fn starts_in_mid_session(path: &Path) -> bool {
-    let mut first = Vec::new();
-    let read = File::open(path)
-        .and_then(|file| BufReader::new(file.take(LINE_LIMIT_BYTES as u64)).read_until(b'\n', &mut first));
-    read.is_ok() && matches!(Line::parse(&first), Line::Entry(entry) if entry.parent.is_some())
 }

@@ -33,8 +33,7 @@ impl Archive {
 impl Store {
     /// The stored file that was at `path` last, with its header, if `source` starts in the middle of a session.
     pub(crate) fn beheaded_at(&self, path: &Path, source: &Source) -> Option<(&StoredFile, Header)> {
-        let first_line = Line::parse(source.pieces(0).ok()?.next().ok()??);
-        if !matches!(first_line, Line::Entry(entry) if entry.parent.is_some()) {
+        if !source.starts_in_mid_session() {
             return None;
         }
         let earlier = self.files().filter(|file| file.path() == path);

@@ -73,5 +73,5 @@ pub use record::{FileId, Mark, State};
 pub use repair::{Repaired, repair};
 pub use reported::Reported;
 pub use shared::SharedStore;
-pub use source::Stat;
+pub use source::{Stat, header_at, starts_in_mid_session};
 pub use store::Store;

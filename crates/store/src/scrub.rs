@@ -18,16 +18,19 @@ use crate::{Archive, Error, FileId, Holders, Store};
 
 impl Archive {
     /// What blanks every text that was scrubbed.
+    #[doc(hidden)]
     pub fn sieve(&self) -> Arc<Sieve> {
         self.manifest.facts.sieve.clone()
     }
 
     /// Those of the texts that are kept out.
+    #[doc(hidden)]
     pub fn fingerprints(&self) -> Vec<Fingerprint> {
         self.manifest.facts.fingerprints()
     }
 
     /// Fails if a file's path or id holds a text of `sieve`. A file is known by those, so they cannot be blanked.
+    #[doc(hidden)]
     pub fn refuse_names(&self, sieve: &Sieve) -> Result<(), Error> {
         let Some(file) = self.files().find(|file| is_named_by(sieve, file.path(), &file.status.session))
         else {
@@ -44,6 +47,7 @@ impl Store {
     /// it gets a new id. `damaged/` is emptied, since there is no telling what its bytes hold.
     ///
     /// If this is cut short, the next [`Store::open`] finishes it.
+    #[doc(hidden)]
     pub fn scrub(&mut self, fingerprint: &Fingerprint) -> Result<(), Error> {
         self.commit()?;
         self.reload_if_stale()?;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use bincode::{Decode, Encode};
 use pifold_log::{Hash, OBJECT_LIMIT_BYTES};
 use pifold_scrub::Sieve;
-use pifold_session::{Header, Reader};
+use pifold_session::{Header, Line, Reader};
 
 use crate::{Generation, Mark};
 
@@ -43,6 +43,18 @@ pub(crate) struct Source {
     pub stat: Stat,
 }
 
+/// The header of the session file at `path`.
+#[doc(hidden)]
+pub fn header_at(path: &Path) -> Result<Header, pifold_session::Error> {
+    Source::open(path, Arc::default())?.header()
+}
+
+/// Whether the file at `path` starts with an entry that has a parent, as one does that was deleted while Pi had it open.
+#[doc(hidden)]
+pub fn starts_in_mid_session(path: &Path) -> bool {
+    Source::open(path, Arc::default()).is_ok_and(|source| source.starts_in_mid_session())
+}
+
 impl Source {
     pub fn open(path: &Path, sieve: Arc<Sieve>) -> io::Result<Self> {
         // Opening a named pipe would wait for a writer.
@@ -69,6 +81,12 @@ impl Source {
         }
         reader.pause()?;
         reader.header().cloned().ok_or(pifold_session::Error::NoEntries)
+    }
+
+    pub fn starts_in_mid_session(&self) -> bool {
+        let Ok(mut pieces) = self.pieces(0) else { return false };
+        let Ok(Some(first)) = pieces.next() else { return false };
+        matches!(Line::parse(first), Line::Entry(entry) if entry.parent.is_some())
     }
 
     /// The bytes from `offset` up to the length that the file had when it was opened.
