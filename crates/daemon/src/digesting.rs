@@ -30,7 +30,10 @@ pub(crate) fn run(context: &Context, Index { digests, keywords, .. }: &Index) {
         // Being found comes first.
         if !resting.is_empty() && keywords.long_work().is_none() {
             // A long session would else be parsed in the shared pool, which cuts need.
-            let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(1).build() else { continue };
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .start_handler(|_| pifold_priority::lower_this_thread());
+            let Ok(pool) = pool.build() else { continue };
             for (&file, _) in resting.into_iter().take_while(|_| !context.activity.is_stopping()) {
                 pool.install(|| digests.refresh::<Digest>(file));
             }

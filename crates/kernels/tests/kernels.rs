@@ -67,7 +67,14 @@ impl Product {
 #[test]
 fn this_cpu_can_multiply_bytes() {
     let names: Vec<_> = byte_instructions().iter().map(|instructions| instructions.name()).collect();
-    assert!(matches!(names.last(), Some(&"AVX2" | &"NEON")), "the tests of bytes would check nothing");
+    let plainest = if cfg!(target_arch = "aarch64") { "NEON" } else { "AVX2" };
+    assert_eq!(names.last(), Some(&plainest), "the tests of bytes would check nothing");
+}
+
+#[test]
+#[ignore = "for an older CPU, which tools/check-platforms emulates"]
+fn a_cpu_with_no_dot_product_is_offered_none() {
+    assert!(byte_instructions().is_empty());
 }
 
 #[test]

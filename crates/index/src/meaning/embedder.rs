@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use regex::Regex;
-use rustix::process::{Pid, setpriority_pgrp};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -18,7 +17,6 @@ use super::choice::{EmbedderChoice, Job};
 use super::failure::Failure;
 use super::status::Download;
 
-const LOWEST_PRIORITY: i32 = 19;
 const TICK: Duration = Duration::from_millis(100);
 
 static PLACE_OF_PANIC: LazyLock<Regex> = LazyLock::new(|| {
@@ -73,8 +71,7 @@ impl Embedder {
             _ => Failure::Reported(format!("cannot start {}: {cause}", choice.program.display())),
         })?;
         if job == Job::Background {
-            // On Linux only the call for a group reaches every thread. If it fails, the work is merely less polite.
-            let _ = setpriority_pgrp(Some(Pid::from_child(&child)), LOWEST_PRIORITY);
+            pifold_priority::lower_process(&child);
         }
         // Each pipe has a thread, so that a program which hangs holds up nobody past their patience.
         let (requests, unsent) = crossbeam_channel::bounded(1);

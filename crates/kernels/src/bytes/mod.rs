@@ -25,9 +25,11 @@ pub trait ByteInstructions: Send + Sync {
 
 /// All the sets that this CPU has, the fastest first.
 pub fn byte_instructions() -> Vec<Box<dyn ByteInstructions>> {
-    cfg_select! {
-        target_arch = "x86_64" => x86::detect(),
-        target_arch = "aarch64" => neon::detect(),
-        _ => Vec::new(),
-    }
+    // Not `cfg_select!`, which the Rust that `tools/check-platforms` has for Arm Linux lacks.
+    #[cfg(target_arch = "x86_64")]
+    return x86::detect();
+    #[cfg(target_arch = "aarch64")]
+    return neon::detect();
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    Vec::new()
 }

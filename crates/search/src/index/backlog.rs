@@ -21,6 +21,8 @@ pub(super) struct Backlog {
 pub(super) struct Queued {
     document: Document,
     backlog: Arc<Backlog>,
+    /// Whether a thread of low priority added it.
+    gives_way: bool,
 }
 
 impl Backlog {
@@ -29,7 +31,7 @@ impl Backlog {
         let bytes = self.bytes.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.drained.wait_timeout_while(bytes, LONGEST_WAIT, |bytes| *bytes > LIMIT_BYTES);
         *waited.unwrap_or_else(PoisonError::into_inner).0 += document.text_bytes;
-        Queued { document, backlog: self.clone() }
+        Queued { document, backlog: self.clone(), gives_way: pifold_priority::is_this_thread_low() }
     }
 }
 
@@ -50,6 +52,10 @@ impl tantivy::Document for Queued {
     type FieldsValuesIter<'a> = <TantivyDocument as tantivy::Document>::FieldsValuesIter<'a>;
 
     fn iter_fields_and_values(&self) -> Self::FieldsValuesIter<'_> {
+        // Tantivy has no hook at the start of its threads, and on macOS they inherit no priority.
+        if self.gives_way {
+            pifold_priority::lower_this_thread();
+        }
         self.document.fields.iter_fields_and_values()
     }
 }
