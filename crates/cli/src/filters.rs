@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use pifold_session::unix_secs;
 
 use crate::moment;
 
@@ -47,7 +48,7 @@ impl Filters {
 impl Scope {
     /// Whether a session that ran from `started` to `updated` reaches into the stretch of time.
     pub fn overlaps(&self, started: &str, updated: &str) -> bool {
-        let seconds = |time: &str| time.parse().map_or(0, jiff::Timestamp::as_second);
+        let seconds = |time: &str| unix_secs(time).unwrap_or(0);
         self.since_secs.is_none_or(|since| since <= seconds(updated))
             && self.before_secs.is_none_or(|end| seconds(started) < end)
     }

@@ -3,7 +3,7 @@
 use bincode::{Decode, Encode};
 use foldhash::{HashMap, HashSet};
 use pifold_replay::{Saving, savings};
-use pifold_session::{ContentHash, Entry, Session, Usage};
+use pifold_session::{ContentHash, Entry, Session, Usage, unix_secs};
 
 /// Pi has one name for these too.
 const NO_MODEL: &str = "tools and summaries";
@@ -34,7 +34,7 @@ pub(crate) struct ChargeId([u8; 8]);
 impl Charges {
     pub fn of(session: &Session) -> Self {
         let saved = savings_by_line(session);
-        let started = session.header().and_then(|header| seconds(&header.timestamp));
+        let started = session.header().and_then(|header| unix_secs(&header.timestamp));
         let (mut charges, mut ids) = (Self::default(), HashSet::default());
         for entry in session.entries() {
             let Some(charge) = entry.charge() else { continue };
@@ -48,7 +48,7 @@ impl Charges {
             let model = charges.number_of(&charge.provider, &charge.model);
             charges.all.push(Charge {
                 id,
-                time_secs: seconds(&entry.timestamp).or(started).unwrap_or_default(),
+                time_secs: unix_secs(&entry.timestamp).or(started).unwrap_or_default(),
                 model,
                 tokens,
                 dollars: charge.dollars,
@@ -87,8 +87,4 @@ impl ChargeId {
 fn savings_by_line(session: &Session) -> HashMap<u64, Saving> {
     let branch = session.last_branch();
     savings(&branch).into_iter().filter_map(|saving| Some((branch.at(saving.reply)?.line, saving))).collect()
-}
-
-fn seconds(time: &str) -> Option<i64> {
-    Some(time.parse::<jiff::Timestamp>().ok()?.as_second())
 }

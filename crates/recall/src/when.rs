@@ -2,6 +2,7 @@
 
 use jiff::civil::{Date, DateTime};
 use jiff::{Span, Timestamp, ToSpan, ZonedDateTime};
+use pifold_session::unix_secs;
 
 /// The first second of the time that `text` names, and the first after it. Days are those of `now`'s time zone.
 pub fn stretch(text: &str, now: &ZonedDateTime) -> Option<(i64, i64)> {
@@ -14,7 +15,7 @@ pub fn stretch(text: &str, now: &ZonedDateTime) -> Option<(i64, i64)> {
         "today" => return lasting(now.date(), 1.day()),
         "yesterday" => return lasting(now.date().yesterday().ok()?, 1.day()),
         "now" => now.timestamp().as_second(),
-        _ if let Ok(time) = text.parse::<Timestamp>() => time.as_second(),
+        _ if let Some(secs) = unix_secs(text) => secs,
         _ if let Ok(day) = text.parse::<Date>()
             && day.to_string() == text =>
         {
@@ -29,7 +30,7 @@ pub fn stretch(text: &str, now: &ZonedDateTime) -> Option<(i64, i64)> {
 
 /// A time that is unreadable counts as the oldest.
 pub(crate) fn secs_of(timestamp: &str) -> i64 {
-    timestamp.parse().map_or(0, Timestamp::as_second)
+    unix_secs(timestamp).unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use jiff::Timestamp;
 use pifold_fold::{Model, Prices};
-use pifold_session::{Branch, Cost, Detail, Entry, Reply, Tokens, Usage};
+use pifold_session::{Branch, Cost, Detail, Entry, Reply, Tokens, Usage, unix_secs};
 
 use crate::trace::reply;
 
@@ -25,11 +24,12 @@ impl Models {
         let mut last_use = None;
         for entry in branch.slots().iter().map(|slot| &*slot.entry) {
             if let Some(reply) = entry.message().and_then(reply).filter(|reply| !reply.failed) {
-                let pause_secs = seconds(entry).zip(last_use).map_or(0, |(now, last)| now - last);
+                let pause_secs =
+                    unix_secs(&entry.timestamp).zip(last_use).map_or(0, |(now, last)| now - last);
                 evidence.entry(key(reply)).or_default().add(entry, reply.usage, pause_secs);
-                last_use = seconds(entry);
+                last_use = unix_secs(&entry.timestamp);
             } else if entry.detail() == Some(&Detail::CacheWarmed) {
-                last_use = seconds(entry);
+                last_use = unix_secs(&entry.timestamp);
             }
         }
         let (mut models, mut input_dollars) = (HashMap::new(), HashMap::new());
@@ -67,10 +67,6 @@ pub fn last_model(branch: &Branch) -> Option<Model> {
 
 fn key(reply: &Reply) -> (String, String) {
     (reply.provider.clone(), reply.model.clone())
-}
-
-fn seconds(entry: &Entry) -> Option<i64> {
-    Some(entry.timestamp.parse::<Timestamp>().ok()?.as_second())
 }
 
 /// What the replies of one model show of it.

@@ -1,7 +1,7 @@
 //! Which entries a search may return.
 
 use foldhash::HashSet;
-use pifold_session::{Entry, Message};
+use pifold_session::{Entry, Message, unix_secs};
 
 use crate::{FileKey, text};
 
@@ -48,5 +48,5 @@ impl Filter {
 
 /// An entry whose time is unreadable counts as the oldest.
 pub(crate) fn time_secs(entry: &Entry) -> i64 {
-    entry.timestamp.parse().map_or(0, jiff::Timestamp::as_second)
+    unix_secs(&entry.timestamp).unwrap_or(0)
 }

@@ -25,6 +25,7 @@ mod message;
 mod reader;
 mod session;
 mod system;
+mod time;
 mod tokens;
 mod wire;
 
@@ -43,4 +44,5 @@ pub use message::{
 pub use reader::Reader;
 pub use session::Session;
 pub use system::{SystemChange, SystemPrompt};
+pub use time::unix_secs;
 pub use tokens::{Tokens, char_width, width};

@@ -63,7 +63,7 @@ fn the_index_and_a_scan_apply_filters_alike() {
         json!({"role": "bashExecution", "command": "zebra", "output": "", "excludeFromContext": true}),
     );
     let corpus = Corpus::of(&transcript);
-    let secs = |place: usize| corpus.entries[place].timestamp.parse::<jiff::Timestamp>().unwrap().as_second();
+    let secs = |place: usize| pifold_session::unix_secs(&corpus.entries[place].timestamp).unwrap();
     let all = Filter::default;
     for (filter, expected) in [
         (all(), vec![0, 1, 2, 4, 5]),
