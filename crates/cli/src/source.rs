@@ -143,14 +143,15 @@ impl Stored {
             return Self::at(config, latest.path.as_ref(), &SessionId(latest.session));
         };
         let (archive, typed) = (Archive::open(&config.store)?, name.to_string_lossy());
+        let files = archive.matching(&typed, &resolved(name)?);
         let may_be_name = archive.files().next().is_some() && !pifold_intake::has_session_ending(name);
         if may_be_name
-            && archive.matching(&typed, &resolved(name)?).is_empty()
+            && files.is_empty()
             && let Some(named) = naming::named(config, &typed)?
         {
             return Self::at(config, named.path.as_ref(), &SessionId(named.session));
         }
-        Ok(Self { id: stored(&archive, name)?.id(), archive })
+        Ok(Self { id: the_one_of(&archive, &files, name)?.id(), archive })
     }
 
     /// The file of `session` that is or was at `path`.
@@ -184,19 +185,17 @@ pub fn resolved(name: &Path) -> io::Result<PathBuf> {
     Ok(path.canonicalize().ok().or_else(in_real_folder).unwrap_or(path))
 }
 
-/// The stored file that `name` stands for.
-pub fn stored<'a>(archive: &'a Archive, name: &Path) -> Result<&'a StoredFile> {
+/// Which of the stored `files` that match `name` it stands for.
+pub fn the_one_of<'a>(archive: &Archive, files: &[&'a StoredFile], name: &Path) -> Result<&'a StoredFile> {
     let looks_like_a_path = name.extension().is_some() || name.components().count() > 1;
-    let (text, path) = (name.to_string_lossy(), resolved(name)?);
     // A session that was written back to another path is stored twice.
-    let files = archive.matching(&text, &path);
     let present = Vec::from_iter(files.iter().filter(|file| file.state() == State::Present));
     if let [only] = present[..]
         && files.iter().all(|file| file.session() == only.session())
     {
         return Ok(only);
     }
-    match archive.find(&text, &path) {
+    match archive.only(files, &name.to_string_lossy()) {
         Err(pifold_store::Error::Unknown(_)) if looks_like_a_path && !name.exists() => {
             bail!("{}: no such file, on the disk or in the store", name.display())
         }

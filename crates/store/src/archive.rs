@@ -91,10 +91,16 @@ impl Archive {
 
     /// The one file that [`Archive::matching`] finds. Of several machines' copies of a session, it is the fullest.
     pub fn find(&self, name: &str, path: &Path) -> Result<&StoredFile, Error> {
-        match self.matching(name, path)[..] {
+        self.only(&self.matching(name, path), name)
+    }
+
+    /// Likewise, given the `matches` that it found for `name`.
+    #[doc(hidden)]
+    pub fn only<'a>(&self, matches: &[&'a StoredFile], name: &str) -> Result<&'a StoredFile, Error> {
+        match matches {
             [] => Err(Error::Unknown(name.to_owned())),
             [file] => Ok(file),
-            ref files => {
+            files => {
                 if let Some(fullest) = self.fullest(files) {
                     return Ok(fullest);
                 }

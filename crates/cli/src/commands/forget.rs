@@ -154,7 +154,7 @@ fn files_of<'a>(archive: &'a Archive, name: &Path) -> Result<Vec<&'a StoredFile>
     let files = archive.matching(&name.to_string_lossy(), &source::resolved(name)?);
     let files = match &files[..] {
         [first, rest @ ..] if rest.iter().all(|file| file.session() == first.session()) => files,
-        _ => vec![source::stored(archive, name)?],
+        _ => vec![source::the_one_of(archive, &files, name)?],
     };
     // Other machines forget all their files of the session, so none is kept here either.
     if archive.is_shared() {
