@@ -69,6 +69,18 @@ test("each filter narrows the hits", async (t) => {
 	await before.shows(/2 sessions.*any time/s);
 });
 
+test("it claims to search by meaning only while that is on", async (t) => {
+	const { home } = stocked(t);
+	const off = await browse(home, ["migration"]);
+	off.press("C-g");
+	assert.match(await off.shows(/^›.*\n.*\^G search by meaning is off/), /2 sessions/);
+
+	home.configure({ semantic: true });
+	const on = await browse(home);
+	on.press("C-g");
+	await on.shows("^G by meaning too");
+});
+
 test("a transcript has its tools' output folded, unless the hit is in it", async (t) => {
 	const terminal = await browse(stocked(t).home, ["deliveries"]);
 	terminal.press("Enter");

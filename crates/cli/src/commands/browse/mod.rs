@@ -29,7 +29,7 @@ use self::screen::Screen;
 use self::workers::Workers;
 use super::{Outcome, resume};
 use crate::filters::Filters;
-use crate::source::Stored;
+use crate::source::{self, Stored};
 
 const EXAMPLES: &str = "\
 Type to search. Enter reads a session, and Ctrl-R resumes it in Pi. The bottom line has the other keys.
@@ -57,7 +57,7 @@ impl Args {
         );
         let client = Client::connect(config)?;
         let sessions = client.sessions()?;
-        let narrowing = Narrowing::new(&client, self.filters.scope()?)?;
+        let narrowing = Narrowing::new(&client, self.filters.scope()?, source::settings(config).semantic)?;
         let workers = Workers::start(config, client);
         let app = App::new(sessions, narrowing, &self.query.join(" "));
         let Ending::Resume(card) = browse(app, &workers)? else { return Ok(Outcome::Success) };

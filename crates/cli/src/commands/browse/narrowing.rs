@@ -23,6 +23,8 @@ pub struct Narrowing {
     period: usize,
     role: usize,
     is_by_meaning: bool,
+    /// Whether the settings allow that.
+    is_meaning_on: bool,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,7 @@ impl Project {
 }
 
 impl Narrowing {
-    pub fn new(client: &Client, mut scope: Scope) -> Result<Self> {
+    pub fn new(client: &Client, mut scope: Scope, is_meaning_on: bool) -> Result<Self> {
         let named = scope.project.take();
         let folder = named.clone().map_or_else(std::env::current_dir, Ok)?;
         let home_project = Project::of(folder.clone(), &client.sessions_of(folder.clone())?);
@@ -69,7 +71,7 @@ impl Narrowing {
             periods.push((described(&scope), scope));
         }
         let project = named.and(home_project.clone());
-        Ok(Self { home_project, project, periods, period, role: 0, is_by_meaning: false })
+        Ok(Self { home_project, project, periods, period, role: 0, is_by_meaning: false, is_meaning_on })
     }
 
     /// From all projects to this one, or outside any to that of the `chosen` session, and back.
@@ -97,15 +99,16 @@ impl Narrowing {
     /// For each filter its key, its choice, and whether that is other than the usual one.
     pub fn labels(&self) -> [(&'static str, String, bool); 4] {
         let project = self.project.as_ref().map_or("all projects", |project| &project.name);
+        let manner = match (self.is_by_meaning, self.is_meaning_on) {
+            (false, _) => "by keyword",
+            (true, true) => "by meaning too",
+            (true, false) => "search by meaning is off",
+        };
         [
             ("tab", project.to_owned(), self.project.is_some()),
             ("^T", self.periods[self.period].0.clone(), self.period > 0),
             ("^F", format!("from {}", ROLES[self.role].0), self.role > 0),
-            (
-                "^G",
-                if self.is_by_meaning { "by meaning too" } else { "by keyword" }.to_owned(),
-                self.is_by_meaning,
-            ),
+            ("^G", manner.to_owned(), self.is_by_meaning),
         ]
     }
 
@@ -120,7 +123,7 @@ impl Narrowing {
             query: query.to_owned(),
             // That another session has the same words is worth seeing here.
             has_repeats: true,
-            is_keyword: !self.is_by_meaning,
+            is_keyword: !(self.is_by_meaning && self.is_meaning_on),
             project: self.project.as_ref().map(|project| project.folder.clone()),
             roles: ROLES[self.role].1.iter().map(|&role| role.to_owned()).collect(),
             since_secs: scope.since_secs,
