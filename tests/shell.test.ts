@@ -91,6 +91,43 @@ test("on a terminal, sessions has a header, show a pager, and no one session fil
 	assert.doesNotMatch(home.run(["show", "quiet"], { env }).stdout, /paged/);
 });
 
+test("with a PAGER that cannot be run, show says so and prints without one", async (t) => {
+	const home = new Home(t);
+	named(home, "quiet");
+	home.pifold("index");
+	for (const PAGER of ["no-such-pager", "no-such-pager -R", home.write("not-a-program", "")]) {
+		const terminal = new Terminal(home, [PIFOLD, "show", "quiet"], { env: { PAGER } });
+		assert.equal(await terminal.ended(), 0, PAGER);
+		await terminal.shows(/cannot run the pager that PAGER names.*About quiet\./s);
+	}
+});
+
+test("sessions, why and stats fit a narrow terminal", async (t) => {
+	const home = new Home(t);
+	const content =
+		"export const attempts = settings.retry.attempts ?? defaults.retry.attempts;\nexport const pause = 250;\n";
+	home.write("retry.js", `${content}// Mine.\n`);
+	const diary = named(home, "连接 A long name for the session about retries");
+	diary.call("write", { path: "retry.js", content }, "Done.");
+	const usage = { input: 1200, output: 300, cacheRead: 45_000, cacheWrite: 7000, cost: { total: 1234.5 } };
+	diary.message({ role: "assistant", content: [], provider: "a-provider", model: "a-model-with-a-long-name", usage });
+	home.pifold("index");
+
+	for (const columns of [40, 60, 72]) {
+		for (const [command, wanted] of Object.entries({
+			sessions: new RegExp(`${diary.id.slice(0, 13)} +2026.*project.*连接 A long`, "s"),
+			"why retry.js --no-pager": /pifold show @\w+ --around 3.*No stored session/s,
+			stats: /7\.0k\scache\swrite.*a-provider\/a-mod.* \$1,234\.50/s,
+		})) {
+			const terminal = new Terminal(home, [PIFOLD, ...command.split(" ")], { columns, rows: 60 });
+			const screen = await terminal.shows(wanted);
+			assert.equal(await terminal.ended(), 0);
+			const trimmed = (lines: string[]): string[] => lines.map((line) => line.trimEnd());
+			assert.deepEqual(trimmed(terminal.lines()), trimmed(terminal.screen().split("\n")), screen);
+		}
+	}
+});
+
 test("resume writes a deleted session's file back, and opens it in Pi", async (t) => {
 	const home = new Home(t);
 	const pi = await Pi.start(home);

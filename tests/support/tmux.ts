@@ -54,6 +54,11 @@ export class Terminal {
 		return this.#tmux("capture-pane", "-p", ...(styled ? ["-e"] : []));
 	}
 
+	/** The lines that were printed, each in one piece even if the terminal had to break it. */
+	lines(): string[] {
+		return this.#tmux("capture-pane", "-p", "-J").split("\n");
+	}
+
 	/** Waits until the screen has this text, matches this pattern or passes this check, and gives the screen. */
 	async shows(wanted: string | RegExp | ((screen: string) => boolean)): Promise<string> {
 		const passes = (screen: string): boolean => {

@@ -9,6 +9,14 @@ use anyhow::Result;
 
 use crate::{surroundings, terminal};
 
+/// Runs the command line `$1`. If the shell finds no program in it to run, this says `$2` and prints the text itself.
+const OR_PRINT: &str = r#"
+trap : INT QUIT
+sh -c "$1"
+status=$?
+case $status in 126|127) printf '%s\n' "$2" >&2; exec cat ;; esac
+exit $status"#;
+
 /// Has `print` write to a pager if standard output is a terminal. The pager then takes this process's place, so
 /// that Ctrl-C is its own to handle.
 pub fn paged(is_wanted: bool, print: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -34,7 +42,8 @@ fn pager() -> Option<Command> {
         Some(line) if line.is_empty() => return None,
         Some(line) => {
             let mut shell = Command::new("sh");
-            shell.arg("-c").arg(line);
+            shell.args(["-c", OR_PRINT, "sh"]).arg(line);
+            shell.arg("pifold: cannot run the pager that PAGER names, so this is printed without one");
             shell
         }
         None => Command::new("less"),

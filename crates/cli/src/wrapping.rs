@@ -25,6 +25,25 @@ pub fn rows(line: &str, columns: usize) -> Vec<Range<usize>> {
     }
 }
 
+/// A sentence in rows of at most `columns`, which break between words. Unlike the others here, it may have styles.
+pub fn filled(sentence: &str, columns: usize) -> Vec<String> {
+    let (mut rows, mut used) = (Vec::<String>::new(), 0);
+    for word in sentence.split(' ') {
+        let width: usize = anstream::adapter::strip_str(word).map(UnicodeWidthStr::width).sum();
+        match rows.last_mut() {
+            Some(row) if used + 1 + width <= columns => {
+                row.extend([" ", word]);
+                used += 1 + width;
+            }
+            _ => {
+                rows.push(word.to_owned());
+                used = width;
+            }
+        }
+    }
+    rows
+}
+
 /// `line`, or as much of it as leaves room for `…`.
 pub fn clipped(line: &str, columns: usize) -> String {
     match fitting(line, columns) {
@@ -67,6 +86,11 @@ mod tests {
         assert_eq!(rows("    indented", 8), ["    inde", "nted"]);
         assert_eq!(rows("连接", 0), ["连", "接"]);
         assert_eq!(rows("", 8), [""]);
+    }
+
+    #[test]
+    fn a_style_takes_no_column() {
+        assert_eq!(super::filled("\x1b[1mone\x1b[0m two three", 7), ["\x1b[1mone\x1b[0m two", "three"]);
     }
 
     #[test]

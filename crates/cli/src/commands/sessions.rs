@@ -18,6 +18,8 @@ const SHORTEST_ID_CHARS: usize = 13;
 
 /// The time, the size, the project, and the gaps between the columns.
 const FIXED_CHARS: usize = 16 + 8 + 14 + 4 * 2;
+/// With less room than this for its title, a session takes two rows.
+const SHORTEST_TITLE_CHARS: usize = 12;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,35 +62,67 @@ impl Args {
             terminal::json_lines(&sessions)?;
             return Ok(Outcome::Success);
         }
-        let title_chars = terminal::columns().unwrap_or(120).saturating_sub(id_chars + FIXED_CHARS).max(12);
-        let mut out = terminal::out();
-        if io::stdout().is_terminal() && !sessions.is_empty() {
-            let [id, time, size, project] = ["SESSION", "LAST ENTRY", "SIZE", "PROJECT"];
-            writeln!(
-                out,
-                "{HEADING}{id:id_chars$}  {time:16}  {size:>8}  {project:14}  NAME OR FIRST PROMPT{HEADING:#}"
-            )?;
-        }
-        for listed in &sessions {
-            let id = one_line(&String::from_iter(listed.session.chars().take(id_chars)), id_chars);
-            let title = one_line(title(&listed.name, &listed.first_prompt), usize::MAX);
-            let deleted = match (&listed.machine, listed.deleted) {
-                (None, false) => String::new(),
-                (None, true) => "(deleted) ".to_owned(),
-                (Some(machine), false) => format!("({}) ", one_line(machine, 16)),
-                (Some(machine), true) => format!("({}, deleted) ", one_line(machine, 16)),
-            };
-            writeln!(
-                out,
-                "{POINTER}{id:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {}  {WARN}{deleted}{WARN:#}{}",
-                terminal::local_time(&listed.updated),
-                terminal::size(listed.bytes).to_string(),
-                padded(&one_line(&listed.project_name, usize::MAX), 14),
-                clipped(&title, title_chars.saturating_sub(deleted.len()).max(2)),
-            )?;
+        match terminal::columns() {
+            Some(columns) if columns < id_chars + FIXED_CHARS + SHORTEST_TITLE_CHARS => {
+                print_narrow(&sessions, id_chars, columns)?;
+            }
+            columns => print_table(&sessions, id_chars, columns.unwrap_or(120))?,
         }
         Ok(Outcome::Success)
     }
+}
+
+fn print_table(sessions: &[Listed], id_chars: usize, columns: usize) -> io::Result<()> {
+    let title_chars = columns.saturating_sub(id_chars + FIXED_CHARS).max(SHORTEST_TITLE_CHARS);
+    let mut out = terminal::out();
+    if io::stdout().is_terminal() && !sessions.is_empty() {
+        let [id, time, size, project] = ["SESSION", "LAST ENTRY", "SIZE", "PROJECT"];
+        let title = clipped("NAME OR FIRST PROMPT", title_chars);
+        writeln!(out, "{HEADING}{id:id_chars$}  {time:16}  {size:>8}  {project:14}  {title}{HEADING:#}")?;
+    }
+    for listed in sessions {
+        writeln!(
+            out,
+            "{POINTER}{:id_chars$}{POINTER:#}  {DIM}{}  {:>8}{DIM:#}  {}  {}",
+            short_id(listed, id_chars),
+            terminal::local_time(&listed.updated),
+            terminal::size(listed.bytes).to_string(),
+            padded(&one_line(&listed.project_name, usize::MAX), 14),
+            marked_title(listed, title_chars),
+        )?;
+    }
+    Ok(())
+}
+
+fn print_narrow(sessions: &[Listed], id_chars: usize, columns: usize) -> io::Result<()> {
+    let mut out = terminal::out();
+    for listed in sessions {
+        let (time, project) =
+            (terminal::local_time(&listed.updated), one_line(&listed.project_name, usize::MAX));
+        let particulars = clipped(&format!("  {time}  {project}"), columns.saturating_sub(id_chars));
+        writeln!(
+            out,
+            "{POINTER}{:id_chars$}{POINTER:#}{DIM}{particulars}{DIM:#}",
+            short_id(listed, id_chars)
+        )?;
+        writeln!(out, "  {}", marked_title(listed, columns.saturating_sub(2)))?;
+    }
+    Ok(())
+}
+
+fn short_id(listed: &Listed, chars: usize) -> String {
+    one_line(&String::from_iter(listed.session.chars().take(chars)), chars)
+}
+
+fn marked_title(listed: &Listed, columns: usize) -> String {
+    let title = one_line(title(&listed.name, &listed.first_prompt), usize::MAX);
+    let mark = match (&listed.machine, listed.deleted) {
+        (None, false) => String::new(),
+        (None, true) => "(deleted) ".to_owned(),
+        (Some(machine), false) => format!("({}) ", one_line(machine, 16)),
+        (Some(machine), true) => format!("({}, deleted) ", one_line(machine, 16)),
+    };
+    format!("{WARN}{mark}{WARN:#}{}", clipped(&title, columns.saturating_sub(mark.len()).max(2)))
 }
 
 /// How much of the ids must be shown for each to name one session.

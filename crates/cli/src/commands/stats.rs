@@ -7,6 +7,7 @@ use anyhow::Result;
 use pifold_daemon::Client;
 use pifold_history::{Row, Spending, Stats, Sum};
 use pifold_settings::Config;
+use unicode_width::UnicodeWidthStr;
 
 use super::Outcome;
 use crate::figures::{bar, grouped, money, rounded};
@@ -14,12 +15,16 @@ use crate::filters::{Filters, Scope};
 use crate::progress::Reading;
 use crate::source::Source;
 use crate::terminal::{self, DIM, GOOD, HEADING, POINTER, counted, one_line};
+use crate::wrapping::{filled, padded};
 
 const MOST_ROWS: usize = 12;
 const LONGEST_NAME_CHARS: usize = 36;
 const LONGEST_BAR_CHARS: usize = 40;
-/// The dollars, the tokens, and the gaps between the columns.
-const FIXED_CHARS: usize = 11 + 7 + 4 * 2;
+const COST_CHARS: usize = 11;
+/// The tokens, and the gaps before the name, the cost and the tokens.
+const FIXED_CHARS: usize = 7 + 3 * 2;
+/// In a narrower terminal, the names need the room.
+const BARS_FROM_COLUMNS: usize = 60;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -75,28 +80,24 @@ impl Args {
 }
 
 fn print_total(Spending { sessions, total, .. }: &Spending) -> io::Result<()> {
-    let mut out = terminal::out();
     let [input, output, read, written] =
         [total.input, total.output, total.cache_read, total.cache_write].map(rounded);
     let requests =
         format!("{} request{}", grouped(total.requests), if total.requests == 1 { "" } else { "s" });
-    writeln!(
-        out,
+    say(&format!(
         "{HEADING}{}{HEADING:#} for {requests} in {}",
         money(total.dollars),
         counted(*sessions, "session")
-    )?;
+    ))?;
     let tokens = rounded(total.tokens());
-    writeln!(
-        out,
+    say(&format!(
         "{HEADING}{tokens}{HEADING:#} tokens: {input} in, {output} out, {read} cache read, {written} cache write"
-    )?;
+    ))?;
     if total.unpriced_requests > 0 {
         let count = grouped(total.unpriced_requests);
-        writeln!(
-            out,
+        say(&format!(
             "{DIM}No cost is recorded for {count} of the requests, so only their tokens count.{DIM:#}"
-        )?;
+        ))?;
     }
     let (dollars, tokens) = (total.estimated_saved_dollars, total.estimated_saved_tokens);
     if tokens != 0 || dollars != 0.0 {
@@ -110,9 +111,14 @@ fn print_total(Spending { sessions, total, .. }: &Spending) -> io::Result<()> {
             0.0.. => format!("saved {GOOD}{}{GOOD:#}, and sent {tokens}", money(dollars)),
             _ => format!("cost {} more, and sent {tokens}", money(-dollars)),
         };
-        writeln!(out, "{HEADING}Estimate:{HEADING:#} pifold {outcome} than Pi alone")?;
+        say(&format!("{HEADING}Estimate:{HEADING:#} pifold {outcome} than Pi alone"))?;
     }
     Ok(())
+}
+
+fn say(sentence: &str) -> io::Result<()> {
+    let rows = filled(sentence, terminal::columns().unwrap_or(usize::MAX));
+    writeln!(terminal::out(), "{}", rows.join("\n"))
 }
 
 fn print_tables(
@@ -127,19 +133,31 @@ fn print_tables(
     let tables = [("Project", projects), ("Model", models), ("Week of", weeks)];
 
     let columns = terminal::columns().unwrap_or(100);
-    let longest = tables.iter().flat_map(|(_, rows)| rows).map(|row| row.name.chars().count()).max();
-    let name_chars = longest.unwrap_or(0).min(LONGEST_NAME_CHARS).min(columns / 3).max(10);
-    let bar_chars = columns.saturating_sub(name_chars + FIXED_CHARS).min(LONGEST_BAR_CHARS);
+    let all_rows = || tables.iter().flat_map(|(_, rows)| rows);
+    let has_bars = columns >= BARS_FROM_COLUMNS;
+    let longest_cost = all_rows().map(|row| money(row.sum.dollars).len()).max().unwrap_or(0);
+    let cost_chars = if has_bars { COST_CHARS.max(longest_cost) } else { longest_cost };
+    let room = columns.saturating_sub(cost_chars + FIXED_CHARS);
+    let longest = all_rows().map(|row| row.name.width()).max().unwrap_or(0);
+    let name_chars = longest.min(LONGEST_NAME_CHARS).min(if has_bars { columns / 3 } else { room }).max(10);
+    let bar_chars = room.saturating_sub(name_chars + 2).min(LONGEST_BAR_CHARS);
     // Local models and subscriptions may record no cost at all.
     let size = |sum: &Sum| if total.dollars > 0.0 { sum.dollars } else { sum.tokens() as f64 };
     let mut out = terminal::out();
     for (heading, rows) in tables {
-        writeln!(out, "\n{HEADING}{heading:name_chars$}    {:>11}  {:>7}{HEADING:#}", "cost", "tokens")?;
+        writeln!(
+            out,
+            "\n{HEADING}{heading:name_chars$}    {:>cost_chars$}  {:>7}{HEADING:#}",
+            "cost", "tokens"
+        )?;
         let largest = rows.iter().map(|row| size(&row.sum)).fold(0.0, f64::max);
         for Row { name, sum, .. } in &rows {
-            let (name, tokens) = (one_line(name, name_chars), rounded(sum.tokens()));
-            let (cost, bar) = (money(sum.dollars), bar(size(sum) / largest, bar_chars));
-            writeln!(out, "  {name:name_chars$}  {cost:>11}  {tokens:>7}  {POINTER}{bar}{POINTER:#}")?;
+            let name = padded(&one_line(name, usize::MAX), name_chars);
+            write!(out, "  {name}  {:>cost_chars$}  {:>7}", money(sum.dollars), rounded(sum.tokens()))?;
+            if has_bars {
+                write!(out, "  {POINTER}{}{POINTER:#}", bar(size(sum) / largest, bar_chars))?;
+            }
+            writeln!(out)?;
         }
     }
     Ok(())

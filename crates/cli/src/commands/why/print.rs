@@ -29,10 +29,12 @@ pub fn passages(out: &mut dyn Write, files: &[FileLines], passages: &[Passage]) 
             Some(edit) => story(out, edit, columns)?,
             None => {
                 let which = if lines.len() == 1 { "this line" } else { "these lines" };
-                writeln!(
-                    out,
-                    "  {WARN}No stored session wrote {which}{WARN:#} {DIM}with an edit or a write.{DIM:#}"
-                )?;
+                let sentence = format!(
+                    "{WARN}No stored session wrote {which}{WARN:#} {DIM}with an edit or a write.{DIM:#}"
+                );
+                for row in wrapping::filled(&sentence, columns - 2) {
+                    writeln!(out, "  {row}")?;
+                }
             }
         }
     }
@@ -58,25 +60,27 @@ fn story(out: &mut dyn Write, edit: &Edit, columns: usize) -> io::Result<()> {
         what += &format!(", in {}", one_line(path, 200));
     }
     if !edit.is_certain {
-        what += &format!(" {WARN}(probably: the lines around it do not show it){WARN:#}");
+        // Word by word, since the label's column of the next row ends any style.
+        for word in "(probably: the lines around it do not show it)".split(' ') {
+            what += &format!(" {WARN}{word}{WARN:#}");
+        }
     }
-    writeln!(out, "  {DIM}{:LABEL_CHARS$}{DIM:#}{what}", "Written")?;
-    let session = format!("{}  {}", edit.session, edit.session_name);
-    writeln!(
-        out,
-        "  {DIM}{:LABEL_CHARS$}{DIM:#}{}",
-        "Session",
-        one_line(&session, columns - LABEL_CHARS - 2)
-    )?;
+    let (room, mut label) = (columns - LABEL_CHARS - 2, "Written");
+    // A pipe gets it on one line.
+    for row in wrapping::filled(&what, if terminal::columns().is_some() { room } else { usize::MAX }) {
+        writeln!(out, "  {DIM}{label:LABEL_CHARS$}{DIM:#}{row}")?;
+        label = "";
+    }
+    let session = one_line(&format!("{}  {}", edit.session, edit.session_name), usize::MAX);
+    writeln!(out, "  {DIM}{:LABEL_CHARS$}{DIM:#}{}", "Session", wrapping::clipped(&session, room))?;
     let asked = if edit.earlier_prompt.is_some() { "Then" } else { "Asked" };
     quote(out, "Asked", &edit.earlier_prompt, HEADING, columns)?;
     quote(out, asked, &edit.prompt, HEADING, columns)?;
     quote(out, "Reason", &edit.reason, Style::new(), columns)?;
-    writeln!(
-        out,
-        "  {DIM}{:LABEL_CHARS$}{DIM:#}{POINTER}pifold show {} --around 3{POINTER:#}",
-        "More", edit.pointer
-    )
+    // A command is to be copied, so it stays in one piece.
+    let command = format!("pifold show {} --around 3", edit.pointer);
+    let label = if command.len() <= room { format!("{:LABEL_CHARS$}", "More") } else { String::new() };
+    writeln!(out, "  {DIM}{label}{DIM:#}{POINTER}{command}{POINTER:#}")
 }
 
 fn quote(
