@@ -157,7 +157,7 @@ impl KeywordIndex {
     }
 
     /// Empties the index, which is then filled again from the log.
-    pub fn rebuild(&self) {
+    fn rebuild(&self) {
         let mut slot = self.writer.lock();
         if let Some(mut old) = slot.take() {
             // Its merges would else go on writing into the folder.

@@ -80,7 +80,9 @@ fn after_an_older_copy_replaces_a_file_each_entry_is_found_once_in_its_last_gene
     home.store("a.jsonl", &copy(1));
     expect(&home, [None, Some(2), Some(1)]);
 
-    home.index.keywords.rebuild();
+    fs::write(home.config.store.join("derived/keywords/meta.json"), "damaged").unwrap();
+    home.index.keywords.rebuild_if_unsound(&home.config.store);
+    assert_eq!(home.index.keywords.status().sessions, 0);
     home.catch_up();
     home.reopen();
     expect(&home, [None, Some(2), Some(1)]);
