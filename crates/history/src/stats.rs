@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use foldhash::{HashMap, HashSet};
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use pifold_index::{Error, Index, OnProgress, StoredSession};
@@ -94,7 +95,7 @@ struct Tally {
     total: Sum,
     projects: HashMap<ProjectName, Sum>,
     models: HashMap<String, Sum>,
-    quarters: BTreeMap<i64, Sum>,
+    quarters: HashMap<i64, Sum>,
 }
 
 impl Stats {
@@ -105,17 +106,18 @@ impl Stats {
         let wanted =
             self.project.as_ref().map(|project| index.sessions.files_of_project(project)).transpose()?;
         let (mut tally, mut seen) = (Tally::default(), HashSet::default());
-        let mut add = |session: &StoredSession, Digest { mut charges, .. }| {
+        let unpack = |_: &StoredSession, digest: Digest| digest.charges.unpack();
+        let add = |session: &StoredSession, mut charges: Charges| {
             charges.all.retain(|charge| seen.insert(charge.id));
             if wanted.as_ref().is_none_or(|wanted| wanted.contains(&session.key)) {
                 let name = match projects.of_file(session.file()) {
                     Some(project) => (project.name.clone(), project.root.to_string_lossy().into_owned()),
                     None => (session.about.cwd.clone(), session.about.cwd.clone()),
                 };
-                tally.add(name, &charges.models, charges.all.iter().filter(|charge| self.admits(charge)));
+                tally.add(name, &self.admitted(charges));
             }
         };
-        index.digests.each(index.sessions.all(), on_progress, &mut add)?;
+        index.digests.each(index.sessions.all(), on_progress, unpack, add)?;
         Ok(Spending { notes, ..tally.spending(&self.zone()) })
     }
 
@@ -125,13 +127,16 @@ impl Stats {
         let cwd = session.header().map(|header| header.cwd.clone()).unwrap_or_default();
         let name = cwd.rsplit('/').next().unwrap_or_default().to_owned();
         let mut tally = Tally::default();
-        tally.add((name, cwd), &charges.models, charges.all.iter().filter(|charge| self.admits(charge)));
+        tally.add((name, cwd), &self.admitted(charges));
         tally.spending(&self.zone())
     }
 
-    fn admits(&self, charge: &Charge) -> bool {
-        self.since_secs.is_none_or(|since| since <= charge.time_secs)
-            && self.before_secs.is_none_or(|end| charge.time_secs < end)
+    fn admitted(&self, mut charges: Charges) -> Charges {
+        charges.all.retain(|charge| {
+            self.since_secs.is_none_or(|since| since <= charge.time_secs)
+                && self.before_secs.is_none_or(|end| charge.time_secs < end)
+        });
+        charges
     }
 
     fn zone(&self) -> TimeZone {
@@ -142,18 +147,17 @@ impl Stats {
 
 impl Tally {
     /// Adds the charges of one session.
-    fn add<'a>(
-        &mut self,
-        project: ProjectName,
-        models: &[String],
-        charges: impl Iterator<Item = &'a Charge>,
-    ) {
+    fn add(&mut self, project: ProjectName, Charges { models, all: charges }: &Charges) {
         let (mut all, mut by_model) = (Sum::default(), vec![Sum::default(); models.len()]);
-        for charge in charges {
-            let sum = Sum::of(charge);
-            all.add(&sum);
-            by_model[charge.model].add(&sum);
-            self.quarters.entry(charge.time_secs.div_euclid(QUARTER_SECS)).or_default().add(&sum);
+        let quarter_of = |charge: &Charge| charge.time_secs.div_euclid(QUARTER_SECS);
+        for run in charges.chunk_by(|one, next| quarter_of(one) == quarter_of(next)) {
+            let quarter = self.quarters.entry(quarter_of(&run[0])).or_default();
+            for charge in run {
+                let sum = Sum::of(charge);
+                all.add(&sum);
+                by_model[charge.model].add(&sum);
+                quarter.add(&sum);
+            }
         }
         if all.requests == 0 {
             return;
@@ -167,8 +171,11 @@ impl Tally {
     }
 
     fn spending(self, zone: &TimeZone) -> Spending {
-        let mut weeks = BTreeMap::<String, Sum>::new();
-        for (quarter, sum) in self.quarters {
+        let mut quarters = Vec::from_iter(self.quarters);
+        // Dollars that are added in another order may differ in their last digit.
+        quarters.sort_unstable_by_key(|&(quarter, _)| quarter);
+        let mut weeks = BTreeMap::<Date, Sum>::new();
+        for (quarter, sum) in quarters {
             weeks.entry(monday_before(quarter * QUARTER_SECS, zone)).or_default().add(&sum);
         }
         let row = |(name, sum)| Row { name, folder: None, sum };
@@ -178,7 +185,7 @@ impl Tally {
             total: self.total,
             projects: dearest_first(self.projects.into_iter().map(project_row).collect()),
             models: dearest_first(self.models.into_iter().map(row).collect()),
-            weeks: weeks.into_iter().map(row).collect(),
+            weeks: weeks.into_iter().map(|(monday, sum)| row((monday.to_string(), sum))).collect(),
             notes: Vec::new(),
         }
     }
@@ -230,7 +237,7 @@ fn dearest_first(mut rows: Vec<Row>) -> Vec<Row> {
     rows
 }
 
-fn monday_before(time_secs: i64, zone: &TimeZone) -> String {
+fn monday_before(time_secs: i64, zone: &TimeZone) -> Date {
     let day = zone.to_datetime(Timestamp::from_second(time_secs).unwrap_or_default()).date();
-    day.saturating_sub(i64::from(day.weekday().to_monday_zero_offset()).days()).to_string()
+    day.saturating_sub(i64::from(day.weekday().to_monday_zero_offset()).days())
 }

@@ -16,14 +16,13 @@ use pifold_store::{Archive, FileId, Hash};
 use rayon::prelude::*;
 
 use crate::error::Error;
+use crate::packed::{decode, encode};
 use crate::reader::FileEnd;
 use crate::sessions::{Sessions, StoredSession};
 
 /// How many sessions are worked on at once, unless they are larger together than `BATCH_BYTES`.
 const BATCH_SESSIONS: usize = 256;
 const BATCH_BYTES: u64 = 64 << 20;
-/// Small numbers take one byte, which halves a digest. It needs no limit, since only what has its hash is read.
-const ENCODING: bincode::config::Configuration = bincode::config::standard();
 /// The name of a digest while it is being written.
 const DRAFT: &str = "draft";
 
@@ -62,12 +61,14 @@ impl Digests {
         Self { sessions, folder: folder_in(store), sound: Mutex::default() }
     }
 
-    /// Shows `visit` the digest of each of `sessions`, from the one that began first.
-    pub fn each<D: Digest>(
+    /// Has `pick` take what is wanted from the digest of each of `sessions`, on all cores. Shows that to `visit`, from
+    /// the session that began first.
+    pub fn each<D: Digest, T: Send>(
         &self,
         mut sessions: Vec<StoredSession>,
         on_progress: OnProgress,
-        visit: &mut dyn FnMut(&StoredSession, D),
+        pick: impl Fn(&StoredSession, D) -> T + Sync,
+        mut visit: impl FnMut(&StoredSession, T),
     ) -> Result<(), Error> {
         sessions
             .sort_by(|one, other| (&one.about.started, &one.path).cmp(&(&other.about.started, &other.path)));
@@ -79,19 +80,20 @@ impl Digests {
         let mut rest = &all[..];
         while !rest.is_empty() {
             let (batch, bytes) = next_batch(&mut rest);
-            let mut digests: Vec<Option<D>> =
-                pool.install(|| batch.par_iter().map(|(end, _)| self.load(end)).collect());
-            if digests.iter().any(Option::is_none) {
+            let loaded = |(end, session): &(FileEnd, _)| Some(pick(session, self.load(end)?));
+            let mut picked: Vec<Option<T>> = pool.install(|| batch.par_iter().map(loaded).collect());
+            if picked.iter().any(Option::is_none) {
                 if !on_progress(left_bytes) {
                     return Err(Error::refused("nobody waits for the answer any more"));
                 }
-                let or_made =
-                    |(digest, (end, _)): (Option<D>, &(FileEnd, _))| digest.or_else(|| self.make(end));
-                digests = pool.install(|| digests.into_par_iter().zip(batch).map(or_made).collect());
+                let or_made = |(part, (end, session)): (Option<T>, &(FileEnd, _))| {
+                    part.or_else(|| Some(pick(session, self.make(end)?)))
+                };
+                picked = pool.install(|| picked.into_par_iter().zip(batch).map(or_made).collect());
             }
-            for ((_, session), digest) in batch.iter().zip(digests) {
-                if let Some(digest) = digest {
-                    visit(session, digest);
+            for ((_, session), part) in batch.iter().zip(picked) {
+                if let Some(part) = part {
+                    visit(session, part);
                 }
             }
             left_bytes -= bytes;
@@ -144,13 +146,13 @@ impl Digests {
     fn load<D: Digest>(&self, end: &FileEnd) -> Option<D> {
         let bytes = read_checked(&self.path_of(end.file))?;
         let encoded = bytes[size_of::<Hash>()..].strip_prefix(&Stamp::of::<D>(end).0.0)?;
-        Some(bincode::decode_from_slice(encoded, ENCODING).ok()?.0)
+        decode(encoded)
     }
 
     /// If the session has grown past `end`, the digest is merely made once more than it need be.
     fn make<D: Digest>(&self, end: &FileEnd) -> Option<D> {
         let (digest, stamp) = (D::of(&self.sessions.whole(end.file)?), Stamp::of::<D>(end));
-        let body = [&stamp.0.0[..], &bincode::encode_to_vec(&digest, ENCODING).ok()?].concat();
+        let body = [&stamp.0.0[..], &encode(&digest)].concat();
         let mut sound = self.sound.lock();
         if self.sessions.end_of(end.file).is_some() {
             // On a full disk the question is still answered, and the next one takes as long.

@@ -16,6 +16,7 @@ mod kept;
 mod keywords;
 mod listed;
 mod meaning;
+mod packed;
 mod reader;
 mod sessions;
 mod spread;
@@ -36,6 +37,7 @@ pub use meaning::{
     Diagnosis, Download, EmbedderChoice, EmbeddingStep, EmbeddingWorker, MeaningIndex, MeaningStatus, Phase,
     Rush, VectorSharing, check_vectors, diagnose,
 };
+pub use packed::Packed;
 pub use sessions::{Holder, Sessions, StoredSession};
 pub use wakeup::Wakeup;
 pub use withheld::Withheld;

@@ -90,18 +90,19 @@ impl Why {
     fn candidates(&self, index: &Index, on_progress: OnProgress) -> Result<Vec<Candidate>, Error> {
         let projects = index.sessions.projects();
         let of_project = projects.files_around(&self.checkout);
-        let (mut candidates, mut seen) = (Vec::new(), HashSet::default());
         // A session of any project may have written here, by an absolute path.
-        index.digests.each(index.sessions.all(), on_progress, &mut |session, Digest { writings, .. }| {
+        let pick = |session: &StoredSession, digest| {
             let file = session.file();
             let own_checkout = if of_project.contains(&file) { projects.checkout_of(file) } else { None };
-            let session = Rc::new(session.clone());
-            for writing in writings {
-                let is_in_time =
-                    self.before_secs.is_none_or(|end| writing.time_ms < end.saturating_mul(1000));
-                let Some(path) = self.place_of(&writing.path, own_checkout) else { continue };
-                if is_in_time && seen.insert(writing.id) {
-                    candidates.push(Candidate { session: session.clone(), writing, path });
+            self.writings_in(digest, own_checkout)
+        };
+        let (mut candidates, mut seen) = (Vec::new(), HashSet::default());
+        index.digests.each(index.sessions.all(), on_progress, pick, |session, writings| {
+            let mut shared = None;
+            for (writing, path) in writings {
+                if seen.insert(writing.id) {
+                    let session = shared.get_or_insert_with(|| Rc::new(session.clone())).clone();
+                    candidates.push(Candidate { session, writing, path });
                 }
             }
         })?;
@@ -109,6 +110,21 @@ impl Why {
         candidates.sort_by_key(|candidate| candidate.writing.time_ms);
         candidates.reverse();
         Ok(candidates)
+    }
+
+    /// Those of one session that may have to do with the question, each with its [`Candidate::path`].
+    fn writings_in(&self, digest: Digest, own_checkout: Option<&Path>) -> Vec<(Writing, PathBuf)> {
+        let mut placed = Vec::new();
+        if digest.paths.iter().all(|path| self.place_of(path, own_checkout).is_none()) {
+            return placed;
+        }
+        for writing in digest.writings.unpack() {
+            let is_in_time = self.before_secs.is_none_or(|end| writing.time_ms < end.saturating_mul(1000));
+            if is_in_time && let Some(path) = self.place_of(&writing.path, own_checkout) {
+                placed.push((writing, path));
+            }
+        }
+        placed
     }
 
     /// The [`Candidate::path`] of a file that a session wrote to, unless it is no part of the project.
