@@ -80,7 +80,7 @@ def run(bench: Bench) -> Iterator[Figure]:
     folder = corpus.heavy_use(bench)
     sides = (partial(side, bench, folder) for side in (index, load_fts5))
     ours, fts5 = medians(*sides, rounds=INDEX_ROUNDS, warm_ups=0)
-    yield Figure(f"First index, {corpus.describe(folder)}", "s", ours, "SQLite FTS5", fts5, at_most=1)
+    yield Figure(f"First index, {corpus.describe(folder)}", "s", ours, "SQLite FTS5", fts5, at_most=0.8)
 
     with bench.store() as store:
         store.pifold("index", folder)

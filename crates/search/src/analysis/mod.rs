@@ -4,7 +4,9 @@
 //! several, one for the whole: `rotateToken` gives `rotat`, `token` and `rotatetoken`. In a script without
 //! spaces each character is a word, and its whole is the pair that it forms with the next.
 
+mod postings;
 mod recent;
+mod runs;
 mod terms;
 mod tokenizer;
 mod words;

@@ -3,10 +3,14 @@
 
 use std::ops::Range;
 
+use super::postings::TermNumber;
+
 const KEY_BYTES: usize = 32;
 const SLOT_BITS: u32 = 14;
-const MOST_TERMS: usize = 10;
-const TERMS_LIMIT_BYTES: usize = 1 << 20;
+const MOST_TERMS: usize = 7;
+
+/// The bytes of this from `KEY_BYTES - n` on keep the first `n` bytes of a key.
+static KEPT: [[u8; KEY_BYTES]; 2] = [[0xff; KEY_BYTES], [0; KEY_BYTES]];
 
 /// A word's bytes, and then zeros.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -16,10 +20,8 @@ pub(super) struct Key([u128; 2]);
 #[repr(align(64))]
 struct Slot {
     key: Key,
-    /// Where in `terms` each of the word's terms starts, and where the last ends, counted from `start`.
-    bounds: [u16; MOST_TERMS + 1],
-    start: u32,
-    count: u16,
+    terms: [TermNumber; MOST_TERMS],
+    count: u8,
 }
 
 /// Each word has one slot that it can be in, and pushes out whichever was there.
@@ -27,23 +29,16 @@ struct Slot {
 pub(super) struct Recent {
     /// Empty until the first word, since tantivy makes a copy for every field.
     slots: Vec<Slot>,
-    terms: String,
 }
 
 impl Key {
     /// The key for the bytes `span` of `text`, unless they are too many, or too near its end to load at once.
     #[inline]
     pub fn of(text: &str, span: Range<usize>) -> Option<Self> {
-        if span.len() > KEY_BYTES {
-            return None;
-        }
-        let chunk = text.as_bytes()[span.start..].first_chunk::<KEY_BYTES>()?;
-        let half = |index: usize| {
-            let kept_bits = 8 * span.len().saturating_sub(16 * index) as u32;
-            let mask = 1u128.checked_shl(kept_bits).map_or(u128::MAX, |bit| bit - 1);
-            u128::from_le_bytes(chunk.as_chunks().0[index]) & mask
-        };
-        Some(Self([half(0), half(1)]))
+        let mask = KEPT.as_flattened()[KEY_BYTES.checked_sub(span.len())?..].first_chunk()?;
+        let chunk = text.as_bytes()[span.start..].first_chunk()?;
+        let half = |bytes: &[u8; KEY_BYTES], index: usize| u128::from_le_bytes(bytes.as_chunks().0[index]);
+        Some(Self([half(chunk, 0) & half(mask, 0), half(chunk, 1) & half(mask, 1)]))
     }
 
     #[inline]
@@ -56,33 +51,19 @@ impl Key {
 }
 
 impl Recent {
-    /// The word's slot, and how many terms it has.
     #[inline]
-    pub fn find(&self, key: Key) -> Option<(usize, usize)> {
-        let index = key.slot();
-        self.slots.get(index).filter(|slot| slot.key == key).map(|slot| (index, usize::from(slot.count)))
+    pub fn terms(&self, key: Key) -> Option<&[TermNumber]> {
+        let slot = self.slots.get(key.slot()).filter(|slot| slot.key == key)?;
+        slot.terms.get(..usize::from(slot.count))
     }
 
-    #[inline]
-    pub fn term(&self, slot: usize, index: usize) -> &str {
-        let Slot { bounds, start, .. } = &self.slots[slot];
-        let at = |index: usize| *start as usize + usize::from(bounds[index]);
-        &self.terms[at(index)..at(index + 1)]
-    }
-
-    pub fn remember(&mut self, key: Key, terms: &[String]) {
+    pub fn remember(&mut self, key: Key, terms: &[TermNumber]) {
         if terms.len() > MOST_TERMS {
             return;
         }
-        if self.slots.is_empty() || self.terms.len() > TERMS_LIMIT_BYTES {
-            *self = Self { slots: vec![Slot::default(); 1 << SLOT_BITS], terms: String::new() };
-        }
-        let mut slot =
-            Slot { key, start: self.terms.len() as u32, count: terms.len() as u16, ..Slot::default() };
-        for (index, term) in terms.iter().enumerate() {
-            self.terms.push_str(term);
-            slot.bounds[index + 1] = slot.bounds[index] + term.len() as u16;
-        }
+        self.slots.resize(1 << SLOT_BITS, Slot::default());
+        let mut slot = Slot { key, count: terms.len() as u8, ..Slot::default() };
+        slot.terms[..terms.len()].copy_from_slice(terms);
         self.slots[key.slot()] = slot;
     }
 }

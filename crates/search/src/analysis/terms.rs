@@ -62,15 +62,9 @@ impl Default for Analyzer {
 impl Analyzer {
     /// The terms of a `word` of `text`.
     pub fn terms(&mut self, text: &str, word: &Word) -> &Terms {
-        let answer = self.look_up(text, word);
-        self.answer(answer)
-    }
-
-    /// Where [`Analyzer::answer`] has the terms of a word, until the next is looked up.
-    pub fn look_up(&mut self, text: &str, word: &Word) -> usize {
         let key = &text[word.with_pair()];
         if let Some(&answer) = self.known.get(key) {
-            return answer;
+            return &self.answers[answer];
         }
         if self.answers.len() == CACHE_WORDS {
             self.known.clear();
@@ -88,11 +82,7 @@ impl Analyzer {
             self.known.insert(key.into(), self.answers.len());
         }
         self.answers.push(terms);
-        self.answers.len() - 1
-    }
-
-    pub fn answer(&self, answer: usize) -> &Terms {
-        &self.answers[answer]
+        &self.answers[self.answers.len() - 1]
     }
 
     fn split(&mut self, word: &str) -> Terms {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
+use super::runs::Runs;
+
 /// PEM and MIME wrap their lines at 64 and 76.
 const SHORTEST_BASE64_BYTES: usize = 60;
 
@@ -26,36 +28,26 @@ impl Word {
 /// The words of a text, less its escape codes and its base64.
 pub(crate) struct Words<'a> {
     text: &'a str,
+    runs: Runs<'a>,
     at: usize,
     /// The text up to here is known not to be base64.
     plain_until: usize,
 }
 
-static IS_WORD_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
-
 impl<'a> Words<'a> {
     pub fn of(text: &'a str) -> Self {
-        Self { text, at: 0, plain_until: 0 }
+        Self { text, runs: Runs::of(text), at: 0, plain_until: 0 }
     }
 
     fn char_at(&self, at: usize) -> Option<char> {
         self.text[at..].chars().next()
     }
 
-    #[inline]
-    fn spaced_end(&self, start: usize) -> usize {
+    fn spaced_end(&mut self, start: usize) -> usize {
         let bytes = self.text.as_bytes();
         let mut end = start;
         loop {
-            end += bytes[end..].iter().take_while(|&&byte| IS_WORD_BYTE[usize::from(byte)]).count();
+            end = self.runs.end_of_letters(end);
             if bytes.get(end).is_none_or(u8::is_ascii) {
                 return end;
             }
@@ -87,7 +79,6 @@ impl<'a> Words<'a> {
         is_base64.then_some(self.plain_until)
     }
 
-    #[inline]
     fn spaced_word(&mut self) -> Option<Word> {
         let start = self.at;
         self.at = self.spaced_end(start);
@@ -110,6 +101,23 @@ impl<'a> Words<'a> {
         }
         Some(Word { span: start..self.at, pair_end: None })
     }
+
+    /// Passes what starts here, which is no gap, and gives it if it is a word.
+    #[inline(never)]
+    fn step(&mut self) -> Option<Word> {
+        let start = self.at;
+        if let Some(end) = self.unspaced_end(start) {
+            self.at = end;
+            return Some(Word { span: start..end, pair_end: self.unspaced_end(end).or(Some(end)) });
+        }
+        match self.char_at(start)? {
+            first if first.is_alphanumeric() || first == '_' => self.spaced_word(),
+            other => {
+                self.at += escape_bytes(&self.text[start..]).max(other.len_utf8());
+                None
+            }
+        }
+    }
 }
 
 impl Iterator for Words<'_> {
@@ -118,23 +126,21 @@ impl Iterator for Words<'_> {
     #[inline(always)]
     fn next(&mut self) -> Option<Word> {
         loop {
-            let start = self.at;
-            let byte = *self.text.as_bytes().get(start)?;
-            if byte.is_ascii() && !IS_WORD_BYTE[usize::from(byte)] {
-                self.at += if byte == 0x1b { escape_bytes(&self.text[start..]).max(1) } else { 1 };
-                continue;
+            let start = self.runs.end_of_gap(self.at);
+            let end = self.runs.end_of_letters(start);
+            // Most words are short and plain, and what follows them has no bearing on them.
+            if (1..SHORTEST_BASE64_BYTES).contains(&(end - start))
+                && let Some(next) = self.text.as_bytes().get(end)
+                && !matches!(next, b'+' | b'/' | b'#' | 0x80..)
+            {
+                self.at = end;
+                return Some(Word { span: start..end, pair_end: None });
             }
-            if !byte.is_ascii() {
-                if let Some(end) = self.unspaced_end(start) {
-                    self.at = end;
-                    return Some(Word { span: start..end, pair_end: self.unspaced_end(end).or(Some(end)) });
-                }
-                if let Some(other) = self.char_at(start).filter(|other| !other.is_alphanumeric()) {
-                    self.at += other.len_utf8();
-                    continue;
-                }
+            self.at = start;
+            if start == self.text.len() {
+                return None;
             }
-            if let Some(word) = self.spaced_word() {
+            if let Some(word) = self.step() {
                 return Some(word);
             }
         }
