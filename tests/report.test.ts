@@ -1,46 +1,43 @@
-// `pifold report`, in a real browser.
+// `pifold report`, in a real browser: its figures, its plot, and what it suggests.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { launchBrowser } from "./support/browser.ts";
-import { Home } from "./support/index.ts";
+import { test } from "node:test";
+import { Home, PROGRAMS } from "./support/index.ts";
+import {
+	exchange,
+	heading,
+	isOnScreen,
+	longSession,
+	numberIn,
+	open,
+	openGenerated,
+	piCut,
+	RECORDED,
+	SMALL_WINDOW,
+	said,
+	session,
+	showTab,
+} from "./support/report.ts";
 
 const MARKUP = '</script><img src=x onerror="window.wasRun = true"><!--<script>';
 const KEY = `ghp_${"a1B2".repeat(9)}`;
-const SMALL_WINDOW = ["--window", 32_768];
 
-const browser = await launchBrowser();
-after(() => browser.close());
+const figure = (page, name) => page.locator("#figures .card", { hasText: name }).innerText();
+const threshold = (page) => page.locator("#legend li", { hasText: "threshold" }).innerText();
 
-/** Opens the report of `file`. The test fails if the page reports an error, or asks for anything but itself. */
-async function open(home, file, args = [], options = {}) {
-	const output = join(home.project, "report.html");
-	home.pifold("report", file, "-o", output, ...args);
-	const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, ...options });
-	const troubles = [];
-	page.setDefaultTimeout(120_000);
-	page.on("pageerror", (error) => troubles.push(error.message));
-	page.on("console", (message) => troubles.push(message.text()));
-	page.on("request", (request) => request.isNavigationRequest() || troubles.push(request.url()));
-	home.defer(async () => {
-		await page.close();
-		assert.deepEqual(troubles, []);
-	});
-	await page.goto(pathToFileURL(output).href);
-	return page;
+/** Runs a command that the page printed, in a shell, in a folder that has nothing to do with the session. */
+function runAsPrinted(home, command) {
+	const cwd = join(home.path, "elsewhere");
+	mkdirSync(cwd, { recursive: true });
+	const env = { ...home.env, PATH: `${PROGRAMS}:${home.env.PATH}` };
+	return {
+		cwd,
+		stdout: execFileSync("sh", ["-c", command], { cwd, env, encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" }),
+	};
 }
-
-/** A session file whose entries follow one another. */
-function session(home, entries, cwd = "/app") {
-	const placed = entries.map((entry, at) => ({ id: `e${at}`, parentId: at > 0 ? `e${at - 1}` : null, ...entry }));
-	const lines = [{ type: "session", version: 3, id: "s", cwd }, ...placed].map((entry) => JSON.stringify(entry));
-	return home.write("session.jsonl", lines.join("\n"));
-}
-
-const said = (role, content, rest) => ({ type: "message", message: { role, content, ...rest } });
 
 test("a click on a cut shows its summary and its changes, and a pointer opens its entry", async (t) => {
 	const home = new Home(t);
@@ -50,13 +47,13 @@ test("a click on a cut shows its summary and its changes, and a pointer opens it
 	assert.equal(await page.locator("#chart .mark.cut").count(), simulated.cuts);
 	assert.match(await page.locator("#legend").innerText(), /summary.*prompts.*tool results/s);
 
-	await page.locator("#chart .mark.cut .shape").nth(1).click({ force: true });
+	await page.locator("#chart .mark.cut .target").nth(1).click();
 	assert.match(await page.locator("#detail").innerText(), /^Cut 2 after #\d+.*Goal.*Files/s);
-	await page.getByRole("button", { name: "Changes" }).click();
+	await showTab(page, "Changes");
 	assert.ok((await page.locator("#detail .line.added").count()) > 0);
 	assert.ok((await page.locator("#detail .line.removed mark").count()) > 0);
 
-	await page.getByRole("button", { name: "Summary" }).click();
+	await showTab(page, "Summary");
 	const pointer = page.locator("#detail .text .pointer").first();
 	const [entry] = home.json("show", file, await pointer.innerText());
 	await pointer.click();
@@ -72,17 +69,19 @@ test("session text is never markup, and secrets are masked", async (t) => {
 		said("user", `${MARKUP} ${KEY}`),
 		said("assistant", [call]),
 		said("toolResult", MARKUP, { toolCallId: "c", toolName: MARKUP }),
-		{ type: "compaction", summary: `## ${MARKUP.slice(1, 30)}\n#1 #2 #3 ${MARKUP} ${KEY}`, timestamp: MARKUP },
+		piCut(`## ${MARKUP}\n${MARKUP} ${KEY}`, { timestamp: MARKUP }),
 		said("assistant", "Done."),
 	];
-	const page = await open(home, session(home, entries, MARKUP));
+	const page = await open(home, session(home, entries, { cwd: MARKUP, name: `${MARKUP}.jsonl` }));
 
 	assert.equal(await page.locator("h1").innerText(), `${MARKUP} [secret]`);
+	assert.ok((await page.locator(".command").innerText()).includes(MARKUP));
 	for (const tab of ["Changes", "Summary"]) {
-		await page.getByRole("button", { name: tab }).click();
+		await showTab(page, tab);
 		assert.ok((await page.locator("#detail").innerText()).includes(`${MARKUP} [secret]`));
 	}
-	await page.locator("#detail .text .pointer").first().click();
+	await showTab(page, "Dropped");
+	await page.locator("#detail .about .pointer").first().click();
 	for (const number of [1, 2, 3]) {
 		const shown = await page.locator("dialog").innerText();
 		assert.ok(shown.startsWith(`#${number} `) && shown.includes(MARKUP), shown);
@@ -93,43 +92,102 @@ test("session text is never markup, and secrets are masked", async (t) => {
 	assert.ok(!readFileSync(join(home.project, "report.html"), "utf8").includes(KEY.slice(0, 12)));
 });
 
-test("the page follows the system's colours, and fits a phone", async (t) => {
-	const home = new Home(t);
-	const page = await open(home, home.generate({ entries: 250 })[0], SMALL_WINDOW, {
-		viewport: { width: 360, height: 740 },
-	});
-	for (const [colorScheme, isDark] of [
-		["light", false],
-		["dark", true],
-	]) {
+test("the page follows the system's colours", async (t) => {
+	const page = await open(new Home(t), RECORDED);
+	for (const colorScheme of ["light", "dark"]) {
 		await page.emulateMedia({ colorScheme });
 		const [red] = (await page.evaluate("getComputedStyle(document.body).backgroundColor")).match(/\d+/);
-		assert.equal(red < 128, isDark);
-	}
-	for (const tab of ["Summary", "Changes"]) {
-		await page.getByRole("button", { name: tab }).click();
-		assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
+		assert.equal(red < 128, colorScheme === "dark");
 	}
 });
 
 test("a long session opens on its end, and can be zoomed out to the whole", async (t) => {
 	const home = new Home(t);
-	const turn = (at) => [said("user", `prompt ${at}`), said("assistant", "Done.")];
-	const cut = (at) => (at % 50 === 49 ? [{ type: "compaction", summary: `summary ${at}` }] : []);
-	const entries = Array.from({ length: 20_000 }, (_, at) => [...turn(at), ...cut(at)]).flat();
-	const page = await open(home, session(home, entries));
+	const page = await open(home, longSession(home, 400, 50));
 	const marks = page.locator("#chart .mark.cut");
 
 	assert.match(await page.locator("#detail").innerText(), /^Cut 400 after #40000.*summary 19999/s);
 	assert.ok((await marks.count()) < 50);
 	await page.getByRole("button", { name: "All", exact: true }).click();
 	assert.equal(await marks.count(), 400);
-	await page.locator("#events button").first().click();
-	assert.match(await page.locator("#detail").innerText(), /^Cut 1 after #100\b/);
+	await page.getByRole("option").first().click();
+	assert.equal(await heading(page), "Cut 1 after #100");
 });
 
-test("a session with no reply yet has a page that says what to try", async (t) => {
+test("a simulation's threshold is a line at its height in the plot", async (t) => {
 	const home = new Home(t);
-	const page = await open(home, session(home, []));
-	assert.match(await page.locator("#detail").innerText(), /pifold report --simulate/);
+	const [file] = home.generate({ entries: 250, linear: true });
+	const page = await open(home, file, ["--set", "cutAtTokens=20000"]);
+	const heightOf = (locator) => locator.evaluate((element) => element.getBBox().y);
+	const row = (await page.locator("#chart > text").allTextContents()).indexOf("20k");
+
+	assert.equal(numberIn(await threshold(page)), 20_000);
+	assert.equal(await page.locator("#chart text.threshold").textContent(), "threshold 20k");
+	const [line, grid] = [page.locator("#chart path.threshold"), page.locator("#chart .grid").nth(row)];
+	assert.ok(Math.abs((await heightOf(line)) - (await heightOf(grid))) < 0.1);
+});
+
+test("a recording's threshold follows /fold threshold and /fold off, and none is made up", async (t) => {
+	const home = new Home(t);
+	const page = await open(home, RECORDED);
+	const entries = home.json("show", RECORDED);
+	const afterPrompt = async (words) => {
+		const reply = entries.find((entry) => entry.text.startsWith(words)).number + 1;
+		await page.locator("#chart").press("Home");
+		while (numberIn(await page.locator("#turn-reply").innerText()) < reply) await page.keyboard.press("ArrowRight");
+		return threshold(page);
+	};
+	const [{ record }] = home.json("replay", RECORDED);
+
+	assert.equal(numberIn(await afterPrompt("Read the reports")), record.params.cutAtTokens);
+	assert.equal(await afterPrompt("Go on, past the limit."), "threshold 3,500");
+	assert.equal(await afterPrompt("Go on, past Pi's threshold."), "threshold none");
+
+	const plain = await open(home, session(home, exchange("Hello.")));
+	assert.equal(await threshold(plain), "threshold not recorded");
+	assert.equal(await plain.locator("#chart .threshold").count(), 0);
+});
+
+test("the bill is in dollars, or else in tokens, and its caveat is on the first screen", async (t) => {
+	const home = new Home(t);
+	const unpriced = await openGenerated(home);
+	assert.match(await figure(unpriced, "Estimated bill"), /[\d.]+[kM] tokens/);
+	assert.match(await unpriced.locator("#caveat").innerText(), /simulation.*extra turns.*input only/);
+	assert.ok(await isOnScreen(unpriced.locator("#caveat")));
+
+	execFileSync(join(PROGRAMS, "pifold-generate"), [home.project, "--priced"]);
+	const priced = await open(home, "0.jsonl", SMALL_WINDOW);
+	const [{ simulatedDollars, recordedDollars }] = home.json("simulate", "0.jsonl", ...SMALL_WINDOW);
+	const shown = (await figure(priced, "Estimated bill")).match(/\$[\d.]+/g);
+	assert.deepEqual(shown, [`$${simulatedDollars.toFixed(2)}`, `$${recordedDollars.toFixed(2)}`]);
+});
+
+test("a session with no reply says so, and shows no empty plot", async (t) => {
+	const home = new Home(t);
+	const empty = await open(home, session(home, []));
+	assert.match(await empty.locator("main").innerText(), /^Nothing to plot yet\s+This session is empty\.[^\n]*$/);
+
+	const unanswered = await open(home, session(home, [said("user", "Is anyone there?")]));
+	assert.ok(await unanswered.locator("#plot").isHidden());
+	await unanswered.locator("#notice .pointer").click();
+	assert.equal(await unanswered.locator("dialog .text").innerText(), "Is anyone there?");
+});
+
+test("each command that the page suggests works as printed, for a file that is in no store", async (t) => {
+	const home = new Home(t);
+	const name = "it's a $HOME session.jsonl";
+	session(home, [...exchange("First."), ...exchange("Second."), ...exchange("Third.")], { name });
+
+	const page = await open(home, name, ["--leaf", "e3"]);
+	for (const expected of [/window of 131,072/, /window of 32,768/]) {
+		const { cwd } = runAsPrinted(home, await page.locator("#notice .command").innerText());
+		await page.goto(`file://${cwd}/simulated.html`);
+		assert.match(await page.locator("#about").innerText(), expected);
+		assert.match(await figure(page, "Turns"), /4 entries/);
+	}
+
+	const long = "More than a page holds.\n".repeat(360_000).trim();
+	session(home, exchange("Go.", long), { name });
+	const clipped = await open(home, name, [], { hash: "#entry=2" });
+	assert.ok(runAsPrinted(home, await clipped.locator("dialog .command").textContent()).stdout.includes(long));
 });

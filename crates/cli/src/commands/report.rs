@@ -2,12 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, absolute};
 
 use anyhow::{Context, Result, ensure};
 use pifold_replay::report_under;
 use pifold_session::Session;
 use pifold_settings::Config;
+use serde_json::json;
 
 use super::Outcome;
 use crate::source::{Point, Source};
@@ -54,6 +55,7 @@ impl Args {
         let branch = source.branch(&self.point)?;
         let policy = tuned.map(|tuned| tuned.policy(&branch));
         let page = report_under(&source.session, &branch, policy.as_ref());
+        let page = with_source(&page, &absolute(&source.path)?, &self.point);
         if self.output == Path::new("-") {
             terminal::verbatim().write_all(page.as_bytes())?;
         } else {
@@ -62,6 +64,18 @@ impl Args {
         }
         Ok(Outcome::Success)
     }
+}
+
+/// Tells the page where its session is, so that the commands which it suggests work from any folder.
+fn with_source(page: &str, path: &Path, point: &Point) -> String {
+    let source = json!({ "path": path.to_string_lossy(), "leaf": point.leaf, "at": point.at });
+    // With no `<` in it, the text cannot close its element.
+    let source = source.to_string().replace('<', "\\u003c");
+    page.replacen(
+        "</head>",
+        &format!("<script type=\"application/json\" id=\"source\">{source}</script>\n</head>"),
+        1,
+    )
 }
 
 fn holds_session(path: &Path) -> bool {

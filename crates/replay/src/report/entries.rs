@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use pifold_fold::text::{clip, secrets};
 use pifold_fold::{Act, Effect, Fold, History};
-use pifold_session::{Branch, Entry, Message, Position, Role, Session};
+use pifold_session::{Branch, Entry, Message, Position, Role, Session, Tokens};
 use serde_json::{Value, json};
 
+use super::recaps::{self, Recap};
 use super::text::text;
-use crate::Cut;
 
 /// About the most text that a page holds of its entries.
 const BUDGET_CHARS: usize = 8 << 20;
@@ -21,21 +21,19 @@ const POINTED_SHARE: usize = 4;
 const OVERLAP_CHARS: usize = 256;
 
 /// The entries of the branch in order, and by their pointers those elsewhere that a branch summary names.
-pub fn all(session: &Session, history: &History, cuts: &[Cut]) -> Value {
+pub fn all(session: &Session, history: &History, pointed: &HashSet<Position>) -> Value {
     let branch = history.branch();
     let positions = Position::FIRST.until(branch.end());
-    let pointed: HashSet<Position> = cuts
-        .iter()
-        .flat_map(|cut| words_after('#', &cut.summary))
-        .filter_map(|word| word.parse().ok())
-        .collect();
     let share = |position| if pointed.contains(&position) { POINTED_SHARE } else { 1 };
     let sizes: Vec<_> = positions
         .clone()
         .map(|at| (history.visible(at).map_or(0, |message| message.tokens().width()), share(at)))
         .collect();
     let room = largest_room(&sizes);
-    let on_branch: Value = positions.map(|at| describe(history, at, room * share(at))).collect();
+    let recaps = recaps::all(branch);
+    let recaps_of = |at| recaps.get(&at).map_or(&[][..], Vec::as_slice);
+    let on_branch: Value =
+        positions.map(|at| describe(history, at, recaps_of(at), room * share(at))).collect();
     json!({ "onBranch": on_branch, "elsewhere": elsewhere(session, branch, room * POINTED_SHARE) })
 }
 
@@ -69,7 +67,7 @@ fn elsewhere(session: &Session, branch: &Branch, room: usize) -> BTreeMap<String
         for position in Position::FIRST.until(history.end()) {
             let pointer = history.branch().at(position).map(|entry| entry.content_hash().pointer());
             if let Some(pointer) = pointer.filter(|pointer| pointers.contains(pointer)) {
-                found.insert(pointer, describe(history, position, room));
+                found.insert(pointer, describe(history, position, &[], room));
             }
         }
     }
@@ -77,33 +75,44 @@ fn elsewhere(session: &Session, branch: &Branch, room: usize) -> BTreeMap<String
 }
 
 /// A page is made to be passed on, so it holds only what the model was allowed to see, and no credentials.
-fn describe(history: &History, position: Position, room: usize) -> Value {
+fn describe(history: &History, position: Position, recaps: &[Recap], room: usize) -> Value {
     let Some((entry, original)) =
         history.branch().at(position).and_then(|entry| Some((entry, entry.message()?)))
     else {
         return Value::Null;
     };
-    let shown = |message: &Message| {
-        let whole = text(message);
-        let masked = secrets::mask(clip::prefix(&whole, room + OVERLAP_CHARS));
-        let start = clip::prefix(&masked, room);
-        (start.to_owned(), start.len() < masked.len() || pifold_session::width(&whole) > room + OVERLAP_CHARS)
-    };
-    let (text, is_clipped) = match history.visible(position) {
-        None => ("(The model is not sent this entry, so the report leaves it out.)".to_owned(), true),
+    let left_out = |why: &str| (format!("({why}, so the report leaves it out.)"), true);
+    let visible = history.visible(position);
+    let ((text, is_clipped), recaps) = match visible {
+        None => (left_out("The model is not sent this entry"), &[][..]),
         Some(_) if touches_credentials(history, position) => {
-            ("(This entry shows a file of credentials, so the report leaves it out.)".to_owned(), true)
+            (left_out("This entry shows a file of credentials"), &[][..])
         }
-        Some(message) => shown(message),
+        Some(message) if message == original => (shown(&text(message), room), recaps),
+        // Another extension has replaced it, and a recap from before that would quote the original.
+        Some(message) if history.is_pruned(position) => {
+            (shown(&text(message), room), &recaps[recaps.len().saturating_sub(1)..])
+        }
+        Some(message) => (shown(&text(message), room), &[][..]),
     };
-    let is_pruned = history.is_pruned(position) && !touches_credentials(history, position);
-    let recap = if is_pruned { history.sent(position).map(|recap| shown(recap).0) } else { None };
-    let pointer = entry.content_hash().pointer();
-    json!([original.role.describe(), entry.timestamp, pointer, original.tokens(), text, is_clipped, recap])
+    let recaps = recaps.iter().map(|recap| match &recap.text {
+        Some(text) => json!([recap.slot, Tokens::of(text), shown(text, room).0]),
+        None => json!([recap.slot, 0, null]),
+    });
+    let (pointer, tokens) = (entry.content_hash().pointer(), visible.unwrap_or(original).tokens());
+    let recaps: Value = recaps.collect();
+    json!([original.role.describe(), entry.timestamp, pointer, tokens, text, is_clipped, recaps])
+}
+
+/// The start of `whole` with its secrets masked, and whether there is more.
+fn shown(whole: &str, room: usize) -> (String, bool) {
+    let masked = secrets::mask(clip::prefix(whole, room + OVERLAP_CHARS));
+    let start = clip::prefix(&masked, room);
+    (start.to_owned(), start.len() < masked.len() || pifold_session::width(whole) > room + OVERLAP_CHARS)
 }
 
 /// Whether the entry is the result of a call that touches such a file, or a call that has new text for one.
-fn touches_credentials(history: &History, position: Position) -> bool {
+pub fn touches_credentials(history: &History, position: Position) -> bool {
     let mut calls = history.visible(position).into_iter().flat_map(Message::calls);
     history.acts(position).iter().any(Act::touches_credentials)
         || calls.any(|call| Effect::of(call).changes_files() && pifold_fold::touches_credentials(call))

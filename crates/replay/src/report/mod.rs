@@ -4,35 +4,54 @@
 //! nodes of it. The large parts have elements of their own, so that they are parsed when first needed.
 
 mod changes;
+mod dropped;
 mod entries;
+mod outline;
+mod pointers;
+mod recaps;
+mod summary;
 mod text;
+mod thresholds;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use pifold_fold::text::{quote, secrets};
+use pifold_fold::text::quote;
 use pifold_fold::{Fold, History, Params, Policy};
 use pifold_session::{Body, Branch, Position, Role, Session};
 use serde_json::{Value, json};
 
+use self::summary::Summary;
 use crate::trace::PART_NAMES;
-use crate::{Cut, Diff, Side, Trace, replay, simulate_under};
+use crate::{Cut, Tariff, Trace, replay, simulate_under};
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(
     include_str!("page/page.css"),
     include_str!("page/plot.css"),
     include_str!("page/decisions.css"),
+    include_str!("page/text.css"),
     include_str!("page/entry.css")
 );
 /// Modules, each after those that it imports.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: &[&str] = &[
     include_str!("page/data.js"),
     include_str!("page/dom.js"),
+    include_str!("page/place.js"),
+    include_str!("page/pointers.js"),
+    include_str!("page/commands.js"),
     include_str!("page/entry.js"),
     include_str!("page/geometry.js"),
-    include_str!("page/legend.js"),
+    include_str!("page/turn.js"),
+    include_str!("page/marks.js"),
     include_str!("page/chart.js"),
+    include_str!("page/sections.js"),
+    include_str!("page/recaps.js"),
+    include_str!("page/summary.js"),
+    include_str!("page/dropped.js"),
+    include_str!("page/changes.js"),
     include_str!("page/detail.js"),
+    include_str!("page/list.js"),
+    include_str!("page/figures.js"),
     include_str!("page/main.js"),
 ];
 const TITLE_WIDTH: usize = 80;
@@ -49,16 +68,24 @@ pub fn report_under(session: &Session, branch: &Branch, policy: Option<&Policy>)
     let trace = Trace::of(shown);
     let (cuts, fold) = (Cut::all(shown), Fold::of(shown));
     let header = session.header().cloned().unwrap_or_default();
-    let turns = trace.requests.iter().map(|turn| json!([turn.reply, turn.size, turn.cached, turn.parts]));
+    let turns = trace.requests.iter().zip(thresholds::all(shown, &trace, policy));
+    let turns =
+        turns.map(|(turn, threshold)| json!([turn.reply, turn.size, turn.cached, turn.parts, threshold]));
+    let tariff = Tariff::of(branch);
+    let totals = |trace: &Trace| {
+        let mut totals = json!(trace.totals());
+        totals["dollars"] = json!(tariff.dollars(trace));
+        totals
+    };
     let overview = json!({
         "title": title(fold.history()),
         "session": header.id,
         "cwd": header.cwd,
         "started": header.timestamp,
         "entries": shown.end().index(),
-        "totals": trace.totals(),
+        "totals": totals(&trace),
         "simulation": policy.map(|policy| {
-            json!({ "window": policy.params.window, "recorded": Trace::of(branch).totals() })
+            json!({ "window": policy.params.window, "recorded": totals(&Trace::of(branch)) })
         }),
         "parts": PART_NAMES,
         "turns": turns.collect::<Value>(),
@@ -66,13 +93,23 @@ pub fn report_under(session: &Session, branch: &Branch, policy: Option<&Policy>)
     });
 
     let mut data = element("overview", &overview);
-    let mut old = Side::nothing();
+    let mut pointed = HashSet::new();
+    let (mut old, mut start) = (Summary::default(), Position::FIRST);
     for cut in &cuts {
-        let new = Side { text: secrets::mask(&cut.summary).into_owned(), ..cut.side() };
-        let diff = Diff::of(std::mem::replace(&mut old, new.clone()), new);
-        data += &element(&format!("summary-{}", cut.number), &changes::compact(&diff));
+        let new = Summary::of(cut);
+        let fields = json!({
+            "text": new.text,
+            "headings": new.headings().iter().map(|heading| heading.line).collect::<Value>(),
+            "pointers": new.pointer_offsets(),
+            "sections": changes::by_section(&old, &new),
+            "replacedFrom": start,
+            "names": dropped::names(fold.history(), start, cut, &old.text, &new.text),
+        });
+        data += &element(&format!("summary-{}", cut.number), &fields);
+        pointed.extend(new.pointers.iter().map(|&(_, position)| position));
+        (old, start) = (new, cut.kept_from);
     }
-    data += &element("entries", &entries::all(session, fold.history(), &cuts));
+    data += &element("entries", &entries::all(session, fold.history(), &pointed));
 
     let lines = SCRIPTS.iter().flat_map(|module| module.split_inclusive('\n'));
     let script: String = lines.filter(|line| !line.starts_with("import ")).collect();
@@ -106,6 +143,7 @@ fn events(session: Option<&Session>, branch: &Branch, trace: &Trace, cuts: &[Cut
         let entry = &branch.slots()[event.slot].entry;
         let (cut, finding) = (cuts.get(&entry.id), findings.get(&entry.id));
         let mut fields = json!(event);
+        fields["slot"] = json!(event.slot);
         fields["time"] = json!(entry.timestamp);
         fields["cut"] = json!(cut.map(|cut| json!({ "number": cut.number, "keptFrom": cut.kept_from })));
         fields["replay"] =

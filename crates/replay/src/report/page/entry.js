@@ -1,59 +1,73 @@
-// Pointers, and the dialog that one opens.
+// The dialog that shows one entry, and its recap beside it.
 
-import { entryAt, overview } from "./data.js";
-import { button, byId, counted, dotted, fill, html, when } from "./dom.js";
+import { showCommand } from "./commands.js";
+import { entryAt } from "./data.js";
+import { button, byId, counted, dotted, html, onKeys, refill, stepButton, when } from "./dom.js";
+import { closeEntry, openEntry, place } from "./place.js";
+import { withHashLinks } from "./pointers.js";
+
+/** @import { Child } from "./dom.js" */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("entry"));
-dialog.onclick = ({ target, clientX, clientY }) => {
-	const { left, right, top, bottom } = dialog.getBoundingClientRect();
-	const isInside = clientX >= left && clientX <= right && clientY >= top && clientY <= bottom;
-	if (target === dialog && !isInside) dialog.close();
-};
 
-/**
- * `text`, with a button for each pointer in it.
- * @param {string} text
- * @returns {(Node | string)[]}
- */
-export function withPointers(text) {
-	return text.split(/((?<![\w&])#[1-9]\d*\b|@[0-9a-f]{10}\b)/).map((piece, index) => {
-		const leadsSomewhere = index % 2 === 1 && (piece[0] === "#" ? +piece.slice(1) <= overview.entries : entryAt(piece));
-		return leadsSomewhere ? button([piece], () => openEntry(piece), { className: "pointer" }) : piece;
-	});
+/** @type {(name: string, tokens: number, children: Child[]) => HTMLElement} */
+export const paneView = (name, tokens, children) =>
+	html("div", `pane ${name.toLowerCase()}`, [
+		html("h4", "", [`${name} `, html("span", "quiet", [counted(tokens, "token")])]),
+		...children,
+	]);
+
+/** @param {number} offset */
+function toNeighbour(offset) {
+	const neighbour = `#${Number(place.entry.slice(1)) + offset}`;
+	return place.entry.startsWith("#") && entryAt(neighbour) ? () => openEntry(neighbour) : false;
 }
 
-/** @param {string} pointer */
-export function openEntry(pointer) {
-	const entry = entryAt(pointer);
-	if (!entry) return;
-	const [speaker, time, hash, tokens, text, isClipped, recap] = entry;
-	/** @type {(label: string, name: string, offset: number) => HTMLElement} */
-	const step = (label, name, offset) => {
-		const neighbour = `#${Number(pointer.slice(1)) + offset}`;
-		const disabled = pointer[0] !== "#" || !entryAt(neighbour);
-		const go = () => {
-			openEntry(neighbour);
-			dialog.querySelectorAll("button")[offset < 0 ? 0 : 1]?.focus();
-		};
-		return button([label], go, { disabled, ariaLabel: name });
-	};
-	fill(dialog, [
+/** Keys scroll it once it has the focus. @type {(id: string, children: Child[]) => HTMLElement} */
+const scroller = (id, children) => Object.assign(html("div", "scroller", children), { id, tabIndex: 0 });
+
+/** Opens the dialog on the entry of `place`, or closes it. */
+export function showEntry() {
+	const entry = place.entry && entryAt(place.entry);
+	if (!entry) return dialog.close();
+	const [speaker, time, hash, tokens, text, isClipped, recaps] = entry;
+	const [, recapTokens = 0, recap] = recaps.at(-1) ?? [];
+	const original = scroller("entry-text", [
+		html("div", "text", speaker === "branch summary" ? withHashLinks(text) : [text]),
+		isClipped && html("p", "quiet more", ["To read all of it:", showCommand(hash)]),
+	]);
+	original.autofocus = true;
+	const title = Object.assign(html("h2", "", [`${place.entry} ${speaker}`]), { id: "entry-title" });
+	refill(dialog, [
 		html("div", "bar", [
-			html("div", "", [
-				html("h2", "", [`${pointer} ${speaker}`]),
-				html("p", "quiet", [dotted([when(time), counted(tokens, "token"), hash])]),
-			]),
+			html("div", "", [title, html("p", "quiet", dotted([when(time), !recap && counted(tokens, "token"), hash]))]),
 			html("div", "group", [
-				step("←", "Previous entry", -1),
-				step("→", "Next entry", 1),
-				button(["✕"], () => dialog.close(), { ariaLabel: "Close", autofocus: true }),
+				stepButton("entry-previous", "←", "Previous entry", toNeighbour(-1)),
+				stepButton("entry-next", "→", "Next entry", toNeighbour(1)),
+				button(["✕"], () => dialog.close(), { id: "entry-close", ariaLabel: "Close" }),
 			]),
 		]),
-		html("div", "text", speaker === "branch summary" ? withPointers(text) : [text]),
-		isClipped && html("p", "quiet", [`… To read all of it: pifold show ${hash}`]),
-		recap && html("h3", "", ["Pruned to"]),
-		recap && html("div", "text", [recap]),
+		recap
+			? html("div", "pair", [
+					paneView("Original", tokens, [original]),
+					paneView("Recap", recapTokens, [scroller("entry-recap", [html("div", "text", [recap])])]),
+				])
+			: original,
 	]);
 	if (!dialog.open) dialog.showModal();
-	dialog.scrollTop = 0;
+	if (!dialog.contains(document.activeElement)) original.focus();
 }
+
+dialog.onclose = () => {
+	if (!dialog.open) closeEntry();
+};
+// The dialog's children cover it, so only its backdrop is ever the target. A drag that selects text is no click on that.
+dialog.onpointerdown = ({ target }) => {
+	dialog.onclick = target === dialog ? () => dialog.close() : null;
+};
+/** @param {number} offset */
+const stepBy = (offset) => () => {
+	const step = toNeighbour(offset);
+	if (step) step();
+};
+onKeys(dialog, { ArrowLeft: stepBy(-1), ArrowRight: stepBy(1) });

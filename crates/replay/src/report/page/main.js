@@ -1,91 +1,71 @@
-// The heading, the figures, and the list of decisions.
+// Puts the page together, and keeps it in step with the address.
 
-import { reveal, startChart } from "./chart.js";
-import { overview } from "./data.js";
-import { nameOf, showDetail } from "./detail.js";
-import { button, byId, counted, dotted, exact, fill, html, rough, when } from "./dom.js";
-import { legendView } from "./legend.js";
+import { showChosenMark, startChart } from "./chart.js";
+import { reportCommand } from "./commands.js";
+import { decisions, overview } from "./data.js";
+import { scrollToDetail, showDetail } from "./detail.js";
+import { byId, counted, dotted, fill, html, when } from "./dom.js";
+import { showEntry } from "./entry.js";
+import { showFigures } from "./figures.js";
+import { scrollToRow, showChosenRow, startList } from "./list.js";
+import { followAddress, place } from "./place.js";
+import { pointerTo } from "./pointers.js";
 
-/** @import { Child } from "./dom.js" */
-
-const { events, simulation, totals } = overview;
+const SMALL_WINDOW = 32_768;
 
 function showHeading() {
-	document.title = `${overview.title} · pifold report`;
-	fill(byId("title"), [overview.title]);
+	const { title, cwd, started, session, simulation } = overview;
+	fill(byId("title"), [title]);
 	const origin = simulation && `simulated with a window of ${counted(simulation.window, "token")}`;
-	fill(byId("about"), [dotted([overview.cwd, when(overview.started), overview.session.slice(0, 8), origin])]);
-	byId("caveat").hidden = !simulation;
+	fill(byId("about"), dotted([cwd, when(started), session.slice(0, 8), origin]));
 }
 
-function showFigures() {
-	/** @type {(key: keyof typeof totals, otherwise: string) => string} */
-	const note = (key, otherwise) => (simulation ? `${rough(simulation.recorded[key])} as recorded` : otherwise);
-	const replayed = events.filter((event) => event.why).length;
-	const differing = events.filter((event) => event.replay?.differs).length;
-	const verdict = differing > 0 ? `${exact(differing)} differing on replay` : "none differs on replay";
-	/** @param {"meanRequest" | "billed"} key */
-	const change = (key) => {
-		const percent = simulation?.recorded[key] ? Math.round((100 * totals[key]) / simulation.recorded[key] - 100) : 0;
-		return (
-			percent !== 0 && html("span", percent < 0 ? "good" : "bad", [`${percent < 0 ? "−" : "+"}${Math.abs(percent)}%`])
-		);
-	};
-	/** @type {(name: string, figure: Child[], remark: string) => HTMLElement} */
-	const card = (name, figure, remark) =>
-		html("div", "card", [html("dt", "quiet", [name]), html("dd", "figure", figure), html("dd", "quiet", [remark])]);
-	const largest = `largest ${rough(totals.largestRequest)}`;
-	fill(byId("figures"), [
-		card("Turns", [exact(totals.requests)], `${exact(overview.entries)} entries`),
-		card("Cuts", [exact(totals.cuts)], note("cuts", replayed > 0 ? verdict : "none by pifold")),
-		card(
-			"Prunes",
-			[exact(totals.prunes)],
-			counted(events.flatMap((event) => (event.cut ? [] : event.edits)).length, "result"),
-		),
-		card("Mean request", [rough(totals.meanRequest), change("meanRequest")], note("meanRequest", largest)),
-		card("Estimated bill", [rough(totals.billed), change("billed")], note("billed", "input tokens, at cache prices")),
-	]);
+/** What to say of a branch that has nothing of pifold's to show. */
+function noticeView() {
+	const { turns, entries, simulation } = overview;
+	if (turns.length === 0) {
+		const has =
+			entries > 0 ? ["This session starts at ", pointerTo(1), ", but has no reply yet."] : ["This session is empty."];
+		const advice = " Make the report again once the model has answered.";
+		return [html("h2", "", ["Nothing to plot yet"]), html("p", "", [...has, advice])];
+	}
+	if (decisions.some((decision) => decision.why)) return [];
+	if (!simulation) {
+		const words = "pifold has not cut or pruned this branch. To see what it would have done:";
+		return [html("p", "", [words]), reportCommand(["--simulate"])];
+	}
+	const words = "pifold would neither cut nor prune this branch.";
+	if (simulation.window <= SMALL_WINDOW) return [html("p", "", [words])];
+	return [html("p", "", [`${words} To try a smaller window:`]), reportCommand(["--window", String(SMALL_WINDOW)])];
 }
 
-const list = byId("events");
+let shown = { decision: -1, tab: "" };
 
-/** @param {number} index */
-function choose(index) {
-	const [event, row] = [events[index], list.children[index]];
-	if (!event || !(row instanceof HTMLElement)) return;
-	list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-	row.ariaCurrent = "true";
-	// `scrollIntoView` would move the page as well.
-	const [above, before] = [row.offsetTop - list.scrollTop, row.offsetLeft - list.scrollLeft];
-	const isVisible =
-		Math.min(
-			above,
-			before,
-			list.clientHeight - above - row.offsetHeight,
-			list.clientWidth - before - row.offsetWidth,
-		) >= 0;
-	if (!isVisible) list.scrollTo(row.offsetLeft - row.offsetWidth / 2, row.offsetTop - 2 * row.offsetHeight);
-	reveal(index);
-	showDetail(event);
-}
-
-function showList() {
-	const rows = events.map((event, index) => {
-		const name = [html("span", `swatch ${event.kind}`), nameOf(event), html("span", "quiet", [` #${event.after}`])];
-		const sizes = html("span", "quiet", [`${rough(event.from)} → ${rough(event.to)}`]);
-		const row = html("span", "bar", [html("span", event.replay?.differs ? "bad" : "", name), sizes]);
-		return button([row], () => choose(index));
-	});
-	fill(list, rows);
-	const hint = "This branch has no cut or prune. To see those that pifold would make: pifold report --simulate";
-	fill(byId("detail"), [html("p", "quiet", [simulation ? "pifold would neither cut nor prune this branch." : hint])]);
+/** @param {boolean} isChoice */
+function show(isChoice) {
+	// What has not changed is left alone, so that it keeps its focus and its open sections.
+	if (place.decision !== shown.decision || place.tab !== shown.tab) showDetail();
+	if (place.decision !== shown.decision) {
+		showChosenMark();
+		showChosenRow();
+	}
+	shown = place;
+	if (isChoice) {
+		scrollToDetail();
+		scrollToRow();
+	}
+	showEntry();
+	const subject = place.entry || decisions[place.decision]?.name;
+	document.title = dotted([subject, overview.title, "pifold report"]).join("");
 }
 
 showHeading();
-showFigures();
-fill(byId("legend"), legendView());
-showList();
-startChart(choose);
-const lastCut = events.findLastIndex((event) => event.cut);
-choose(lastCut < 0 ? events.length - 1 : lastCut);
+fill(byId("notice"), noticeView());
+byId("decisions").hidden = decisions.length === 0;
+byId("numbers").hidden = byId("plot").hidden = overview.turns.length === 0;
+if (overview.turns.length > 0) {
+	showFigures();
+	startChart();
+}
+startList();
+followAddress(show);
