@@ -71,6 +71,11 @@ impl Control {
         self.advice.get(&position)
     }
 
+    /// The results from `start` on that a model has recapped.
+    pub(crate) fn recapped_from(&self, start: Position) -> impl Iterator<Item = Position> {
+        self.advice.range(start..).filter(|(_, advised)| advised.recap.is_some()).map(|(&at, _)| at)
+    }
+
     pub(crate) fn has_threshold(&self) -> bool {
         self.threshold.is_some()
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pifold_session::{Body, Branch, Entry, EntryId, Position, Tokens};
 
-use crate::decide::{self, Plan};
+use crate::decide::{self, Outputs, Plan};
 use crate::summary::{Pointers, Sections};
 use crate::{Decision, History, Params, Record, Rule, Touched, Trigger, VERSION, Why};
 
@@ -14,6 +14,7 @@ use crate::{Decision, History, Params, Record, Rule, Touched, Trigger, VERSION, 
 pub struct Fold {
     history: History,
     sections: Sections,
+    outputs: Outputs,
     /// What `sections` was built under. A change to either forces a fresh pass.
     basis: (u64, Vec<String>),
 }
@@ -98,7 +99,7 @@ impl Fold {
     /// What to do about the context now, if anything.
     pub fn decide(&mut self, params: &Params, trigger: Trigger) -> Option<Decision> {
         self.catch_up(params);
-        let plan = decide::decide(&self.history, &self.sections, params, trigger)?;
+        let plan = decide::decide(&self.history, &self.sections, &mut self.outputs, params, trigger)?;
         Some(self.seal(plan, params, trigger))
     }
 
@@ -111,7 +112,7 @@ impl Fold {
     /// The results that a model may be asked to score, oldest first.
     pub fn to_score(&mut self, params: &Params) -> Vec<Position> {
         self.catch_up(params);
-        decide::to_score(&self.history, &self.sections, params)
+        decide::to_score(&self.history, &self.sections, &mut self.outputs, params)
     }
 
     /// The summary of a branch that the person is leaving, for a fold over just the entries that are left.

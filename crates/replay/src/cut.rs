@@ -38,11 +38,11 @@ impl Cut {
             let Some((summary, kept_from)) = read(last) else { continue };
             let is_pending = !matches!(last.entry.body, Body::Compaction(_));
             let slots_before = recorded.repeats.map_or(recorded.span.start, |first| all[first].span.start);
-            match cuts
-                .iter_mut()
-                .rev()
-                .find(|cut| recorded.repeats.is_some() && cut.slots_before == slots_before)
-            {
+            let shown_before = match recorded.repeats {
+                Some(_) => cuts.iter_mut().rfind(|cut| cut.slots_before == slots_before),
+                None => None,
+            };
+            match shown_before {
                 Some(cut) => (cut.summary, cut.kept_from, cut.is_pending) = (summary, kept_from, is_pending),
                 None => cuts.push(Self {
                     number: cuts.len() + 1,
@@ -80,7 +80,8 @@ impl Cut {
     }
 }
 
-fn read(slot: &Slot) -> Option<(String, Position)> {
+/// The summary that `slot` puts into the context, if any, and the first position that it keeps.
+pub(crate) fn read(slot: &Slot) -> Option<(String, Position)> {
     match (&slot.entry.body, Note::of(&slot.entry.body)) {
         (Body::Compaction(cut), _) => Some((cut.summary.clone(), slot.refers_to?)),
         (_, Some(Note::Pending(decision))) => decision.summary.zip(decision.record.kept_from),

@@ -34,6 +34,11 @@ impl Tariff {
         Self { dollars_per_token: Position::FIRST.until(recorded.end()).map(rate).collect() }
     }
 
+    /// One price for all the requests of `branch`.
+    pub fn flat(branch: &Branch, dollars_per_token: f64) -> Self {
+        Self { dollars_per_token: vec![Some(dollars_per_token); branch.end().index()] }
+    }
+
     /// [`Totals::billed`](crate::Totals::billed) in dollars, for the models that have a price. `None` if none has.
     pub fn dollars(&self, trace: &Trace) -> Option<f64> {
         let (mut dollars, mut last_rate) = (0.0, None);

@@ -3,12 +3,19 @@
 use std::sync::Arc;
 
 use pifold_fold::{Action, Fold, Model, Note, Params, Policy, Trigger};
-use pifold_session::{Body, Branch, Entry, Role, Slot, Tokens, Usage};
+use pifold_session::{Body, Branch, Compaction, Entry, Role, Slot, Tokens, Usage};
+
+use serde_json::Value;
 
 use crate::models::Models;
 use crate::recorded::{Author, Recorded};
 use crate::trace::{Request, reply};
 use crate::{Kind, Trace};
+
+/// Pi's `keepRecentTokens`, by default.
+const PI_KEEPS: Tokens = Tokens(20_000);
+/// About the size of a summary that Pi has a model write.
+const PI_SUMMARY: Tokens = Tokens(1500);
 
 /// The branch that `recorded` would have been with pifold deciding under `params`.
 ///
@@ -21,9 +28,21 @@ pub fn simulate(recorded: &Branch, params: &Params) -> Branch {
 
 /// Likewise, under a whole policy. Each request goes to the model that answered it, whichever `policy` names.
 pub fn simulate_under(recorded: &Branch, policy: &Policy) -> Branch {
+    play(recorded, Run { fold: Fold::default(), policy: policy.clone(), pi_cuts: false, open_turn: None })
+}
+
+/// The branch that `recorded` would have been with no pifold, in the window and the room of `params`.
+///
+/// Pi cuts once the room is full. What its summary would say is unknown, so blanks of a usual size stand in for it.
+pub fn simulate_pi_alone(recorded: &Branch, params: &Params) -> Branch {
+    let mut policy = Policy::new(params.clone());
+    (policy.acts_unasked, policy.answers_auto_compaction) = (false, false);
+    play(recorded, Run { fold: Fold::default(), policy, pi_cuts: true, open_turn: None })
+}
+
+fn play(recorded: &Branch, mut run: Run) -> Branch {
     let (trace, models) = (Trace::of(recorded), Models::of(recorded));
     let mut requests = trace.requests.iter().peekable();
-    let mut run = Run { fold: Fold::default(), policy: policy.clone(), open_turn: None };
     for slot in conversation(recorded) {
         let Some(message) = slot.entry.message() else {
             run.fold.push(slot.entry.clone());
@@ -70,6 +89,8 @@ fn conversation(branch: &Branch) -> impl Iterator<Item = &Slot> {
 struct Run {
     fold: Fold,
     policy: Policy,
+    /// Whether a cut that is left to Pi is made.
+    pi_cuts: bool,
     /// How the turn will end, once its results are in.
     open_turn: Option<Trigger>,
 }
@@ -77,10 +98,7 @@ struct Run {
 impl Run {
     fn fire(&mut self, trigger: Trigger) {
         match self.policy.answer(&mut self.fold, trigger) {
-            Action::Describe(model) => {
-                self.fold.append(model.to_body());
-                self.fire(trigger);
-            }
+            Action::LeaveToPi if self.pi_cuts => self.cut_as_pi(),
             Action::Show(Some(decision)) => self.fold.append(Note::Pending(*decision).to_body()),
             Action::Write(decisions) => {
                 for decision in decisions {
@@ -94,6 +112,15 @@ impl Run {
         }
     }
 
+    fn cut_as_pi(&mut self) {
+        let (history, kept_from) = (self.fold.history(), self.fold.tail_start(PI_KEEPS));
+        if kept_from > history.ledger().start {
+            let first_kept = history.branch().at(kept_from).map(|entry| entry.id.clone());
+            let summary = " ".repeat(PI_SUMMARY.width());
+            self.fold.append(Body::Compaction(Compaction { summary, first_kept, details: Value::Null }));
+        }
+    }
+
     fn end_turn(&mut self) {
         let Some(trigger) = self.open_turn.take() else { return };
         self.fire(trigger);
@@ -103,6 +130,11 @@ impl Run {
     }
 
     fn request(&mut self, entry: &Arc<Entry>, recorded: &Request) {
+        // The bill goes by this note, so it is written even where pifold would have had no say.
+        if let Some(model) = self.policy.model.as_ref().filter(|&model| model != self.fold.history().model())
+        {
+            self.fold.append(model.to_body());
+        }
         self.fire(Trigger::Request);
         let size = |fold: &Fold| recorded.gauge.size(fold.history().ledger());
         // A recording that starts in mid-conversation may count more than the window for what it does not hold.

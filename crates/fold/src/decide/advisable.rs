@@ -2,8 +2,8 @@
 
 use pifold_session::Position;
 
-use super::candidates::{is_short, is_spared};
-use super::{Situation, tail};
+use super::candidates::is_spared;
+use super::{Outputs, Situation, tail};
 use crate::Params;
 use crate::act::Act;
 use crate::history::History;
@@ -30,16 +30,22 @@ pub(crate) fn to_recap(history: &History, sections: &Sections, params: &Params) 
 }
 
 /// The results that have no score since the last prompt, oldest first.
-pub(crate) fn to_score(history: &History, sections: &Sections, params: &Params) -> Vec<Position> {
+pub(crate) fn to_score(
+    history: &History,
+    sections: &Sections,
+    outputs: &mut Outputs,
+    params: &Params,
+) -> Vec<Position> {
     let now = Situation::new(history, sections, params);
     let Some(end) = tail::replies(history).nth(SCORE_AFTER_TURNS - 1) else { return Vec::new() };
     let start = now.ledger.start;
     let task = start.until(history.end()).rfind(|&at| tail::is_prompt(history, at)).unwrap_or(start);
     let is_due = |&at: &Position| {
         let score = history.control().advised(at).and_then(|advised| advised.score);
-        score.is_none_or(|score| score.given_at <= task) && !is_short(now, at) && prunable(now, at).is_some()
+        at < end && score.is_none_or(|score| score.given_at <= task) && prunable(now, at).is_some()
     };
-    start.until(end).filter(is_due).collect()
+    outputs.catch_up(now);
+    outputs.worth_pruning(now).into_iter().filter(is_due).collect()
 }
 
 fn prunable(now: Situation<'_>, position: Position) -> Option<Act<'_>> {

@@ -2,8 +2,7 @@
 
 use pifold_session::{Position, Tokens};
 
-use super::superseded::Later;
-use super::{Situation, tail};
+use super::{Outputs, Situation, tail};
 use crate::act::{Act, Effect};
 use crate::purpose::Purpose;
 use crate::{Command, RECALL_TOOL};
@@ -36,31 +35,29 @@ pub enum Standing {
 }
 
 /// The results that nothing protects, oldest first.
-pub fn candidates(now: Situation) -> Vec<Candidate> {
-    let Situation { history, params, .. } = now;
-    let protected_from = protected_from(now);
-    let mut later = Later::default();
+pub fn candidates(now: Situation, outputs: &mut Outputs) -> Vec<Candidate> {
     let mut candidates = Vec::new();
-    for position in now.ledger.start.until(history.end()).rev() {
-        let Some(act) = history.acts(position).pop() else { continue };
-        if position < protected_from
-            && params.can_recall
-            && !is_short(now, position)
+    if !now.params.can_recall {
+        return candidates;
+    }
+    outputs.catch_up(now);
+    for position in outputs.worth_pruning(now) {
+        if let Some(act) = now.history.acts(position).pop()
+            && let Some(standing) = standing(now, &act, outputs)
             && !is_spared(now, &act)
-            && let Some(standing) = standing(now, &act, &later)
         {
             candidates.push(Candidate { position, standing });
         }
-        if !history.is_pruned(position) {
-            later.add(&act);
-        }
     }
-    candidates.reverse();
+    if !candidates.is_empty() {
+        let protected_from = protected_from(now);
+        candidates.retain(|candidate| candidate.position < protected_from);
+    }
     candidates
 }
 
-fn standing(now: Situation, act: &Act, later: &Later) -> Option<Standing> {
-    if later.supersedes(act) {
+fn standing(now: Situation, act: &Act, outputs: &Outputs) -> Option<Standing> {
+    if outputs.is_superseded(act.result_at) {
         return Some(Standing::Superseded);
     }
     let score = now.history.control().advised(act.result_at).and_then(|advised| advised.score);
@@ -88,12 +85,6 @@ fn protected_from(now: Situation) -> Position {
 
 pub fn is_long(now: Situation, position: Position) -> bool {
     now.history.tokens(position) >= LONG
-}
-
-/// A result that a model has recapped is not too short, since that recap is paid for.
-pub fn is_short(now: Situation, position: Position) -> bool {
-    now.history.tokens(position).width() < now.params.prune_min_chars
-        && now.history.control().advised(position).is_none_or(|advised| advised.recap.is_none())
 }
 
 /// Whether the result of `act` stays, however old and long it is.

@@ -4,14 +4,15 @@ mod advisable;
 mod candidates;
 mod clip;
 mod cut;
+mod outputs;
 mod prune;
 mod recap;
-mod superseded;
 mod tail;
 
 use pifold_session::{Position, Tokens};
 
 pub(crate) use self::advisable::{to_recap, to_score};
+pub(crate) use self::outputs::Outputs;
 pub(crate) use self::tail::tail_start;
 use crate::summary::Sections;
 use crate::{Command, History, Ledger, Params, Replacement, Rule, Trigger, Why};
@@ -81,6 +82,7 @@ impl<'a> Situation<'a> {
 pub(crate) fn decide(
     history: &History,
     sections: &Sections,
+    outputs: &mut Outputs,
     params: &Params,
     trigger: Trigger,
 ) -> Option<Plan> {
@@ -94,19 +96,19 @@ pub(crate) fn decide(
         (Trigger::Manual, _) => return cut::on_request(now, None),
         (Trigger::Threshold, _) => return cut::to_make_room(now, Rule::PiThreshold, params.room, None),
         (_, Some(Command::Cut { keep })) => cut::on_request(now, *keep),
-        (_, Some(Command::Prune)) => prune::on_request(now),
+        (_, Some(Command::Prune)) => prune::on_request(now, outputs),
         (_, Some(Command::Reset)) => prune::reset(now),
         _ => None,
     };
-    if asked.is_none() && now.is_on() { unasked(now, trigger) } else { asked }
+    if asked.is_none() && now.is_on() { unasked(now, outputs, trigger) } else { asked }
 }
 
-fn unasked(now: Situation, trigger: Trigger) -> Option<Plan> {
+fn unasked(now: Situation, outputs: &mut Outputs, trigger: Trigger) -> Option<Plan> {
     let Situation { history, ledger, params, .. } = now;
     let (rule, limit) = limit_for(now, trigger);
     let clips = clip::alone(now);
     let may_prune = params.prune && trigger != Trigger::Request && !history.binds_thinking();
-    let prune = if may_prune { prune::if_it_pays(now) } else { None };
+    let prune = if may_prune { prune::if_it_pays(now, outputs) } else { None };
     let prune_is_enough = prune.as_ref().is_some_and(|prune| prune.why.after <= limit.percent(WELL_UNDER));
     let is_over = ledger.size() > limit && !prune_is_enough;
     // Pi limits the reply by the last reported size, which a prune does not lower.

@@ -3,20 +3,20 @@
 use pifold_session::{Position, Tokens};
 
 use super::candidates::{Candidate, Standing, candidates};
-use super::{Plan, Situation, recap, tail};
+use super::{Outputs, Plan, Situation, recap, tail};
 use crate::{Replacement, Rule};
 
 /// A batch saves at least this much of `pruneAt`, in percent, so that prunes do not come a little every turn.
 const LEAST_BATCH: u64 = 10;
 
 /// The batch that saves the most over `paybackTurns`, if any saves more than it costs.
-pub fn if_it_pays(now: Situation) -> Option<Plan> {
+pub fn if_it_pays(now: Situation, outputs: &mut Outputs) -> Option<Plan> {
     let Situation { history, ledger, params, .. } = now;
     let prune_at = params.prune_at_tokens;
     if ledger.size() < prune_at / 2 {
         return None;
     }
-    let mut candidates = candidates(now);
+    let mut candidates = candidates(now, outputs);
     if ledger.size() < prune_at {
         candidates
             .retain(|candidate| matches!(candidate.standing, Standing::Superseded | Standing::Unneeded));
@@ -39,8 +39,8 @@ pub fn if_it_pays(now: Situation) -> Option<Plan> {
 }
 
 /// Everything that may be pruned, whatever it costs.
-pub fn on_request(now: Situation) -> Option<Plan> {
-    plan(now, &candidates(now), Rule::Asked)
+pub fn on_request(now: Situation, outputs: &mut Outputs) -> Option<Plan> {
+    plan(now, &candidates(now, outputs), Rule::Asked)
 }
 
 fn plan(now: Situation, batch: &[Candidate], rule: Rule) -> Option<Plan> {

@@ -42,6 +42,8 @@ pub struct History {
     claims: Claims,
     /// Whether the edits that are claimed only write what the model has been shown already.
     claims_pending_edits: bool,
+    /// How many edits have taken effect, whoever made them.
+    edits: u64,
     pending: Vec<Decision>,
     has_provider_checkpoint: bool,
     /// How often another party has changed what an earlier entry says.
@@ -192,6 +194,7 @@ impl History {
             (item.theirs, item.ours) = (Some(replaced), None);
             self.revisions += u64::from(was_sent);
         }
+        self.edits += 1;
         self.measure_again(target);
         if changes_request && !(is_ours && self.claims_pending_edits) {
             self.cache.note_change(Change::Entry(target));
@@ -224,6 +227,10 @@ impl History {
     /// The record of the latest cut, if it is ours.
     pub(crate) fn last_cut(&self) -> Option<&Record> {
         self.last_cut.as_ref()
+    }
+
+    pub(crate) fn edits(&self) -> u64 {
+        self.edits
     }
 
     /// The entries themselves.

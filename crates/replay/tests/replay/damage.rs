@@ -1,6 +1,6 @@
 use pifold_fold::{Command, Note, Trigger};
 use pifold_generate::Recipe;
-use pifold_replay::{Context, Cut, last_params, replay, report, simulate};
+use pifold_replay::{Context, Cut, Losses, last_params, replay, report, simulate};
 use serde_json::{Value, json};
 
 use crate::recorder::{Recorder, altered, params, read};
@@ -38,6 +38,7 @@ fn no_number_in_a_record_stops_a_tool_and_none_that_states_a_result_goes_unnotic
             let params = last_params(&branch).unwrap_or_default();
             Context::of(&branch, None);
             simulate(&branch, &params);
+            Losses::of(&branch);
             Cut::all(&branch).iter().for_each(|cut| drop(cut.refold(&branch, &params)));
             report(&session, &branch, None);
             let is_input = pointer.contains("/params/") || pointer.ends_with("/fold");

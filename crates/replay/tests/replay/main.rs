@@ -3,6 +3,7 @@
 mod context;
 mod damage;
 mod diff;
+mod losses;
 mod recorder;
 mod replay;
 mod report;

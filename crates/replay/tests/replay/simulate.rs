@@ -1,6 +1,6 @@
-use pifold_fold::Params;
+use pifold_fold::{Command, Fold, Model, Note, Params, Prices, Trigger};
 use pifold_generate::Recipe;
-use pifold_replay::{Cut, Tariff, Trace, savings, simulate};
+use pifold_replay::{Cut, Tariff, Trace, answered_by, savings, simulate, simulate_pi_alone, text_only};
 use pifold_session::{Detail, Slot, Tokens};
 use serde_json::json;
 
@@ -168,4 +168,82 @@ fn a_count_from_before_a_cut_is_neither_drawn_nor_simulated() {
     let recorded = branch(&recorder.file);
     assert!(Trace::of(&recorded).sizes()[10] < Tokens(3000));
     assert!(Trace::of(&simulate(&recorded, &Params::default())).totals().largest_request < Tokens(100_000));
+}
+
+#[test]
+fn a_saving_is_against_the_same_prices() {
+    let mut recorder = empty();
+    for read in [0, 10_000] {
+        recorder.say("user", &tokens(10_000));
+        priced_reply(&mut recorder, "claude-opus-5-5", [read, 10_000], [0.2, 5.0]);
+    }
+    recorder.note(Note::Command(Command::Cut { keep: Some(0) }));
+    recorder.decide(&params(), Trigger::Turn).unwrap();
+    let size = recorder.fold.history().ledger().estimate().0;
+    priced_reply(&mut recorder, "claude-opus-5-5", [0, size], [0.2, 5.0]);
+
+    // With no cut, all 20,000 tokens would have been read from the cache.
+    let expected = (20_000.0 * 0.2 - size as f64 * 5.0) / 1e6;
+    let [saving] = savings(&branch(&recorder.file))[..] else { panic!("one request follows the cut") };
+    assert!((saving.dollars - expected).abs() < 1e-5, "{saving:?} against {expected}");
+}
+
+#[test]
+fn pi_alone_cuts_only_once_the_room_is_full_and_pays_for_the_summary() {
+    let mut recorder = empty();
+    for _ in 0..7 {
+        recorder.say("user", &tokens(9000));
+        recorder.say("assistant", &tokens(1000));
+    }
+    let alone = |window| {
+        let params = Params::new(Tokens(window), Tokens(16_000));
+        Trace::of(&simulate_pi_alone(&branch(&recorder.file), &params))
+    };
+    assert_eq!(alone(100_000).totals(), Trace::of(&branch(&recorder.file)).totals());
+
+    // The sixth turn passes the room of 55,000. Two turns stay, behind a summary of 1,500 in Pi's words.
+    let cut = alone(71_000);
+    assert_eq!(cut.sizes()[5..], [Tokens(59_000), Tokens(1528 + 20_000 + 9000)]);
+    let before_cut = 59_000 * 5 / 4 + (9000 + 19_000 + 29_000 + 39_000 + 49_000) / 10;
+    assert_eq!(cut.totals().billed.0, before_cut + 40_000 + 30_528 * 5 / 4);
+}
+
+#[test]
+fn another_model_bills_at_its_own_prices_and_loses_its_cache_in_a_pause() {
+    let mut recorder = empty();
+    for (minute, input) in [(0, 1000), (4, 2000), (10, 3000)] {
+        let timestamp = format!("2026-01-05T09:{minute:02}:00Z");
+        // The recorded provider never had a cache.
+        let reply = json!({"role": "assistant", "model": "other", "content": "", "usage": {"input": input}});
+        for message in [json!({"role": "user", "content": tokens(1000)}), reply] {
+            recorder.append(json!({"type": "message", "timestamp": timestamp, "message": message}));
+        }
+    }
+    let billed = |id| {
+        let mut model = Model::named("", id);
+        model.prices = vec![Prices::new(Tokens(0), 50, 2000)];
+        let conversation = answered_by(&branch(&recorder.file), &model);
+        Trace::of(&simulate_pi_alone(&conversation, &Params::default())).totals().billed.0
+    };
+    // Claude's cache lasts for five minutes, and that of this GPT for thirty.
+    assert_eq!(billed("claude-opus-5-5"), 2000 + (50 + 2000) + 6000);
+    assert_eq!(billed("gpt-6.2"), 2000 + (50 + 2000) + (100 + 2000));
+}
+
+#[test]
+fn the_text_alone_has_no_counts_no_thinking_and_no_pauses() {
+    let mut recorder = empty();
+    for hour in 1..=2 {
+        let timestamp = format!("2026-01-05T0{hour}:00:00Z");
+        let content =
+            json!([{"type": "thinking", "thinking": tokens(500)}, {"type": "text", "text": tokens(100)}]);
+        let reply = json!({"role": "assistant", "content": content, "usage": {"input": 30_000 * hour}});
+        for message in [json!({"role": "user", "content": tokens(1000)}), reply] {
+            recorder.append(json!({"type": "message", "timestamp": timestamp, "message": message}));
+        }
+    }
+    let bare = text_only(&answered_by(&branch(&recorder.file), &Model::named("", "claude-opus-5-5")));
+    assert_eq!(Trace::of(&bare).sizes(), [Tokens(1000), Tokens(2100)]);
+    assert_eq!(Trace::of(&bare).totals().billed.0, 1250 + (100 + 1100 * 5 / 4));
+    assert!(!Fold::of(&bare).history().is_cache_cold());
 }

@@ -1,4 +1,7 @@
+use pifold_fold::Command;
 use pifold_generate::Recipe;
+use pifold_session::Body;
+use serde_json::json;
 
 use super::*;
 
@@ -113,4 +116,60 @@ fn a_decision_is_the_same_in_one_pass_as_entry_by_entry() {
         assert_eq!(fold.clone().decide(&sooner, Trigger::Turn), anew);
     });
     assert!(requests == 40 && !decisions.is_empty());
+}
+
+/// A read of a part of a log, a write of it, an edit or a run. There are few of each, so that they meet often.
+fn any_exchange(random: &mut fastrand::Rng, number: usize) -> Exchange {
+    let path = ["logs/a.log", "./logs/a.log", "/srv/logs/a.log", "a.log", "b.log"][random.usize(..5)];
+    let text = output(number, [30, 200, 600, 1500][random.usize(..4)]);
+    let part = json!({"path": path, "offset": random.usize(1..20), "limit": 2});
+    let exchange = match random.u8(..8) {
+        0 => Exchange::read(path, &text),
+        1..=3 => Exchange::new("read", part, &text),
+        4 => Exchange::write(path, "empty"),
+        5 => Exchange::edit("src/main.rs", "one", "two"),
+        _ => Exchange::bash(&format!("./survey {}", random.u8(..3)), &text),
+    };
+    if random.u8(..10) == 0 { exchange.failing() } else { exchange }
+}
+
+#[test]
+fn what_is_kept_from_turn_to_turn_decides_as_a_fresh_look_at_the_context_does() {
+    let (mut prunes, mut cuts) = (0, 0);
+    for seed in 0..8 {
+        let (mut random, mut session) = (fastrand::Rng::with_seed(seed), begun());
+        for number in 0..70 {
+            session.call(any_exchange(&mut random, number));
+        }
+        let mut params = Params {
+            auto_cut: true,
+            cut_at_tokens: Tokens(14_000),
+            summary_tokens: Tokens(1000),
+            ..pruning()
+        };
+        (params.keep_tokens, params.prune_at_tokens) = (Tokens(4000), Tokens(5000));
+        let mut fold = Fold::default();
+        for slot in fold_of(&session).history().branch().slots() {
+            fold.push(slot.entry.clone());
+            if slot.entry.message().is_none_or(|message| message.result().is_none()) {
+                continue;
+            }
+            match random.u8(..16) {
+                0 => note(&mut fold, Note::Command(Command::Prune)),
+                1 => note(&mut fold, Note::Command(Command::Reset)),
+                2 => params.prune_min_chars = [100, 1500, 4000][random.usize(..3)],
+                3 => {
+                    let earlier = at(slot.position.index().saturating_sub(3).max(1));
+                    let target = fold.history().branch().at(earlier).unwrap().id.clone();
+                    fold.append(Body::Edit { target, replacement: None });
+                }
+                _ => {}
+            }
+            let fresh = Fold::of(fold.history().branch()).decide(&params, Trigger::Turn);
+            assert_eq!(act(&mut fold, &params, Trigger::Turn), fresh, "seed {seed}, {}", slot.position);
+            prunes += usize::from(fresh.as_ref().is_some_and(|decision| decision.summary.is_none()));
+            cuts += usize::from(fresh.is_some_and(|decision| decision.summary.is_some()));
+        }
+    }
+    assert!(prunes > 20 && cuts > 2, "{prunes} prunes, {cuts} cuts");
 }
