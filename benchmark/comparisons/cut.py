@@ -14,6 +14,7 @@ from harness import Bench, Figure, Store, interleaved
 from harness.hook import daemon_cut, daemon_handoff
 
 SIZES = (4_000, 40_000)
+COLD_GOALS = {4_000: 0.6, 40_000: 0.35}
 NODE_READS = "for (const line of fs.readFileSync(process.argv[1], 'utf8').split('\\n')) if (line) JSON.parse(line)"
 
 
@@ -45,7 +46,7 @@ def run(bench: Bench) -> Iterator[Figure]:
             cold,
             "Node reading the file",
             node,
-            at_most=0.6,
+            at_most=COLD_GOALS[entries],
         )
         yield Figure(
             f"Cut through the daemon, {entries:,} entries",

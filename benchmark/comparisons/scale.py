@@ -2,7 +2,8 @@
 
 A session of 100 MB and one of 1 GB are cut, as a whole process. Histories of 1 GB in 3,000 files and 10 GB in 30,000
 are indexed by keyword into an empty store, once each, and then searched. Memory is the peak resident size for a cut,
-and for the daemon the most that `ps` saw. Without 20 GB of free disk, the histories are left out.
+mapped files included, and stands beside the session's size. For the daemon it is the most that `ps` saw. Without 20 GB
+of free disk, the histories are left out.
 """
 
 import os
@@ -55,9 +56,10 @@ def run(bench: Bench) -> Iterator[Figure]:
     small, large = (bench.session(entries=SESSION_ENTRIES * times) for times in (1, 10))
     rounds = [(cut(bench, small), cut(bench, large)) for _ in range(3)]
     usual, tenfold = (min(side) for side in zip(*rounds, strict=True))
+    megabytes = large.stat().st_size / 1e6
     large.unlink()
     yield Figure("Cutting a 1 GB session", "s", tenfold[0], "100 MB", usual[0], at_most=12)
-    yield Figure("Memory to cut a 1 GB session", "MB", tenfold[1], "100 MB", usual[1])
+    yield Figure("Memory to cut a 1 GB session", "MB", tenfold[1], "its size", megabytes, at_most=0.5)
 
     if shutil.disk_usage(bench.scratch).free < NEEDED_DISK_BYTES:
         return

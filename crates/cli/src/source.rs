@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf, absolute};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail};
-use pifold_session::{Branch, EntryId, Position, Session, SessionId};
+use pifold_session::{Branch, EntryId, Outlined, Position, Session, SessionId};
 use pifold_settings::{Config, Settings, SettingsInForce};
 use pifold_store::{Archive, FileId, State, StoredFile};
 
@@ -74,6 +74,15 @@ impl Source {
             return Self::of_file(path);
         }
         Stored::at(config, path, session)?.read(generation)
+    }
+
+    /// The regular file at `path`, as [`Session::outline`] reads it.
+    pub fn outline(path: &Path, visit: impl FnMut(Vec<Outlined>) + Send) -> Result<Self> {
+        let session = File::open(path).map_err(Into::into).and_then(|file| Session::outline(file, visit));
+        let source =
+            Self { path: path.to_owned(), session: session.with_context(|| path.display().to_string())? };
+        source.warn();
+        Ok(source)
     }
 
     fn of_file(path: &Path) -> Result<Self> {

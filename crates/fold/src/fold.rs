@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pifold_session::{Body, Branch, Entry, EntryId, Position, Tokens};
+use pifold_session::{Body, Branch, Entry, EntryId, Outlined, Position, Tokens};
 
 use crate::decide::{self, Outputs, Plan};
 use crate::summary::{Pointers, Sections};
@@ -30,6 +30,21 @@ impl Fold {
         self.history.push(entry);
     }
 
+    /// Makes each entry of `batch` the leaf in turn, and lets go of the text of the outlines before them. So a
+    /// branch of any length is folded with little of its text in memory. What a summary quotes is read again.
+    pub fn push_outlines(&mut self, batch: Vec<Outlined>, params: &Params) {
+        let start = self.history.end();
+        for Outlined { entry, message, .. } in batch {
+            self.history.push_outlined(entry, message);
+        }
+        // Each revision would start the sections over, so after the first they wait for the end.
+        if self.history.revisions() == 0 {
+            self.start_over_if_stale(params);
+            self.sections.keep_up(&self.history, &params.skip_custom_types);
+        }
+        self.history.release_before(start);
+    }
+
     /// Appends an entry as Pi would, though to no file.
     pub fn append(&mut self, body: Body) {
         let branch = self.history.branch();
@@ -49,11 +64,15 @@ impl Fold {
 
     /// Does now the work that the next summary would otherwise begin with.
     pub fn catch_up(&mut self, params: &Params) {
+        self.start_over_if_stale(params);
+        self.sections.catch_up(&self.history, &params.skip_custom_types);
+    }
+
+    fn start_over_if_stale(&mut self, params: &Params) {
         if self.basis.0 != self.history.revisions() || self.basis.1 != params.skip_custom_types {
             self.basis = (self.history.revisions(), params.skip_custom_types.clone());
             self.sections = Sections::default();
         }
-        self.sections.catch_up(&self.history, &params.skip_custom_types);
     }
 
     /// The files that the branch has touched, newest first.
@@ -101,6 +120,14 @@ impl Fold {
         self.catch_up(params);
         let plan = decide::decide(&self.history, &self.sections, &mut self.outputs, params, trigger)?;
         Some(self.seal(plan, params, trigger))
+    }
+
+    /// If [`Self::decide`] would cut, the first position that is kept and the summary. This makes no record, and so
+    /// spares hashing the whole branch.
+    pub fn preview_cut(&mut self, params: &Params, trigger: Trigger) -> Option<(Position, String)> {
+        self.catch_up(params);
+        let plan = decide::decide(&self.history, &self.sections, params, trigger)?;
+        plan.kept_from.zip(plan.summary)
     }
 
     /// The results that a model may be asked to recap, now that a turn has ended.

@@ -1,10 +1,11 @@
 //! A line of a session file, parsed.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::origin::{Origin, Span};
 use crate::{Block, Charge, ContentHash, Detail, EntryId, Message, SessionId, Tokens};
 
 /// The first line of a session file.
@@ -37,6 +38,9 @@ pub struct Entry {
     pub body: Body,
     pub(crate) detail: Option<Box<Detail>>,
     pub(crate) charge: Option<Box<Charge>>,
+    pub(crate) span: Span,
+    /// For an outline, the file that has its text.
+    origin: Option<Arc<Origin>>,
     hash: OnceLock<ContentHash>,
     tokens: Tokens,
 }
@@ -94,6 +98,8 @@ impl Entry {
             body,
             detail: None,
             charge: None,
+            span: Span::default(),
+            origin: None,
             hash: OnceLock::new(),
             tokens,
         }
@@ -124,6 +130,28 @@ impl Entry {
 
     /// The hash of what the entry says, which no fork or migration changes.
     pub fn content_hash(&self) -> ContentHash {
-        *self.hash.get_or_init(|| ContentHash::of_entry(&self.timestamp, &self.body))
+        *self.hash.get_or_init(|| match self.read_message() {
+            Some(whole) => ContentHash::of_entry(&self.timestamp, &Body::Message(whole)),
+            None => ContentHash::of_entry(&self.timestamp, &self.body),
+        })
+    }
+
+    /// Whether it is a message whose blocks have stayed in the file. Its role, its size and its hash are those of
+    /// the whole. Only [`Session::outline`](crate::Session::outline) makes such entries.
+    pub fn is_outline(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// The whole message of an outline, from its file. If that fails, it is the outline's, and
+    /// [`Session::check_outlines`](crate::Session::check_outlines) says why.
+    pub fn read_message(&self) -> Option<Message> {
+        self.origin.as_ref()?.message(self).or_else(|| self.message().cloned())
+    }
+
+    /// Takes the blocks out of a message, and gives them as a whole message.
+    pub(crate) fn reduce_to_outline(&mut self, origin: &Arc<Origin>) -> Option<Message> {
+        let Body::Message(message) = &mut self.body else { return None };
+        self.origin = Some(origin.clone());
+        Some(Message { role: message.role.clone(), blocks: std::mem::take(&mut message.blocks) })
     }
 }

@@ -22,6 +22,8 @@ mod ids;
 mod line;
 mod loose;
 mod message;
+mod origin;
+mod outline;
 mod reader;
 mod session;
 mod system;
@@ -41,6 +43,7 @@ pub use loose::NESTING_LIMIT;
 pub use message::{
     Block, Image, Message, NestedCall, Reply, Role, Shell, ToolCall, ToolResult, Usage, strings_in,
 };
+pub use outline::Outlined;
 pub use reader::Reader;
 pub use session::Session;
 pub use system::{SystemChange, SystemPrompt};

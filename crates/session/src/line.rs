@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::loose::{Loose, mend_surrogates};
-use crate::wire::WireEntry;
+use crate::wire::{Extras, WireEntry};
 use crate::{Entry, Flaw, Header};
 
 /// The longest line that is read, its newline included.
@@ -26,6 +26,10 @@ pub enum Line {
 impl Line {
     /// Parses one line, with or without its newline.
     pub fn parse(bytes: &[u8]) -> Self {
+        Self::parse_with(bytes, Extras::Read)
+    }
+
+    pub(crate) fn parse_with(bytes: &[u8], extras: Extras) -> Self {
         if bytes.len() > LINE_LIMIT_BYTES {
             return Self::Flawed(Flaw::TooLong);
         }
@@ -37,7 +41,7 @@ impl Line {
             return Self::Blank;
         }
         match serde_json::from_str::<Loose<WireEntry>>(&mend_surrogates(json)) {
-            Ok(Loose(wire)) => wire.into_line().unwrap_or(Self::Flawed(Flaw::NotAnEntry)),
+            Ok(Loose(wire)) => wire.into_line(extras).unwrap_or(Self::Flawed(Flaw::NotAnEntry)),
             Err(_) => Self::Flawed(Flaw::InvalidJson),
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::origin::Origin;
 use crate::{Branch, Entry, EntryId, Error, Header, Reader, Warning};
 
 const CHUNK_BYTES: u64 = 1 << 20;
@@ -12,7 +13,9 @@ const CHUNK_BYTES: u64 = 1 << 20;
 /// A session file's entries. It can grow as the file does.
 #[derive(Debug, Default)]
 pub struct Session {
-    reader: Reader,
+    pub(crate) reader: Reader,
+    /// The file that has the text, if the entries are outlines.
+    pub(crate) origin: Option<Arc<Origin>>,
     entries: Vec<Arc<Entry>>,
     by_id: HashMap<EntryId, usize>,
     missing_parents: HashSet<EntryId>,
@@ -43,8 +46,11 @@ impl Session {
         Ok(())
     }
 
-    fn add(&mut self, entry: Entry) {
-        if let Some(parent) = entry.parent.as_ref().filter(|parent| !self.by_id.contains_key(parent)) {
+    pub(crate) fn add(&mut self, entry: Entry) -> &Arc<Entry> {
+        let is_known = |id: &EntryId| {
+            self.entries.last().is_some_and(|last| last.id == *id) || self.by_id.contains_key(id)
+        };
+        if let Some(parent) = entry.parent.as_ref().filter(|parent| !is_known(parent)) {
             self.missing_parents.insert(parent.clone());
         }
         let replaces_another = self.by_id.insert(entry.id.clone(), self.entries.len()).is_some();
@@ -52,6 +58,7 @@ impl Session {
             self.reshapes += 1;
         }
         self.entries.push(Arc::new(entry));
+        &self.entries[self.entries.len() - 1]
     }
 
     /// The header, unless nothing has been read.

@@ -99,12 +99,20 @@ loose_struct!(WireReplacement {
     "content" => content: Vec<WireBlock<'a>>,
 });
 
+/// Whether to read what only a history of edits and costs needs: charges, and the diffs that Pi showed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Extras {
+    #[default]
+    Read,
+    Skipped,
+}
+
 fn non_empty(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
 impl WireEntry<'_> {
-    pub fn into_line(mut self) -> Option<Line> {
+    pub fn into_line(mut self, extras: Extras) -> Option<Line> {
         let id = std::mem::take(&mut self.id);
         let timestamp = std::mem::take(&mut self.timestamp);
         match self.kind.as_str() {
@@ -118,7 +126,8 @@ impl WireEntry<'_> {
             })),
             _ => {
                 let parent = non_empty(std::mem::take(&mut self.parent_id)).map(EntryId);
-                let (detail, charge) = (self.detail().map(Box::new), self.charge().map(Box::new));
+                let detail = self.detail(extras).map(Box::new);
+                let charge = if extras == Extras::Read { self.charge().map(Box::new) } else { None };
                 let mut entry = Entry::new(EntryId(id), timestamp, self.into_body());
                 (entry.parent, entry.detail, entry.charge) = (parent, detail, charge);
                 Some(Line::Entry(entry))
@@ -126,9 +135,9 @@ impl WireEntry<'_> {
         }
     }
 
-    fn detail(&self) -> Option<Detail> {
+    fn detail(&self, extras: Extras) -> Option<Detail> {
         match self.kind.as_str() {
-            "message" => self.message.detail(),
+            "message" => self.message.detail(extras),
             "usage" if self.usage_kind == "cache_warm" => Some(Detail::CacheWarmed),
             _ => None,
         }
@@ -180,7 +189,7 @@ impl WireEntry<'_> {
 }
 
 impl WireMessage<'_> {
-    fn detail(&self) -> Option<Detail> {
+    fn detail(&self, extras: Extras) -> Option<Detail> {
         match self.role.as_str() {
             "system" => Some(Detail::System(SystemChange::new(
                 self.text_width(),
@@ -190,7 +199,7 @@ impl WireMessage<'_> {
             ))),
             "assistant" if self.stop_reason == "error" => Some(Detail::Failure(self.error_message.clone())),
             "assistant" => self.usage.cost().map(Detail::Cost),
-            "toolResult" if self.tool_name == "edit" => {
+            "toolResult" if self.tool_name == "edit" && extras == Extras::Read => {
                 self.details.value()["diff"].as_str().map(|diff| Detail::Diff(diff.to_owned()))
             }
             _ => None,

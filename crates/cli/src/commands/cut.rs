@@ -1,8 +1,8 @@
 //! `pifold cut`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use pifold_fold::{Fold, Params, Trigger};
 use pifold_session::{Position, Tokens};
 use pifold_settings::Config;
@@ -12,6 +12,9 @@ use super::Outcome;
 use crate::source::{Point, Source};
 use crate::terminal;
 use crate::tuning::{Tuned, tokens};
+
+/// A smaller file is held whole, so that none of it is parsed twice.
+const OUTLINED_FROM_BYTES: u64 = 16 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,10 +50,16 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
-        let source = Source::open_or_latest(config, self.session.as_deref())?;
-        let branch = source.branch(&self.point)?;
-        let mut fold = Fold::of(&branch);
-        let policy = Tuned::as_set(config, self.window).policy(&branch);
+        let tuned = Tuned::as_set(config, self.window);
+        let (source, mut fold) = match self.session.as_deref() {
+            Some(path) if is_large_file(path) => fold_outlines(path, &self.point, &tuned.params(None))?,
+            name => {
+                let source = Source::open_or_latest(config, name)?;
+                let fold = Fold::of(&source.branch(&self.point)?);
+                (source, fold)
+            }
+        };
+        let policy = tuned.policy(fold.history().branch());
         let usual = policy.params_for(fold.history());
         let params = Params {
             summary_tokens: self.summary_tokens.map_or(usual.summary_tokens, Tokens),
@@ -62,6 +71,7 @@ impl Args {
         let real = if has_own_sizes { None } else { real_cut(&mut fold, &params) };
         let (kept_from, summary) = real.unwrap_or_else(|| cut_to_size(&mut fold, &params));
         let end = fold.history().end();
+        source.session.check_outlines().with_context(|| source.path.display().to_string())?;
 
         if self.json {
             terminal::json(&json!({
@@ -77,9 +87,39 @@ impl Args {
             terminal::summary(&summary)?;
         }
         // Freeing a large session entry by entry takes a fifth as long as reading it.
-        std::mem::forget((source, branch, fold));
+        std::mem::forget((source, fold));
         Ok(Outcome::Success)
     }
+}
+
+fn is_large_file(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() >= OUTLINED_FROM_BYTES)
+}
+
+/// The fold up to `point`, with little of the file's text in memory at a time.
+fn fold_outlines(path: &Path, point: &Point, params: &Params) -> Result<(Source, Fold)> {
+    // Only the end of a file tells its branch. But if it never forks, it can be folded while it is read.
+    let mut along = (point.leaf.is_none() && point.at.is_none()).then(Fold::default);
+    let mut last = None;
+    let source = Source::outline(path, |batch| {
+        for each in &batch {
+            if each.entry.parent != last {
+                along = None;
+            }
+            last = Some(each.entry.id.clone());
+        }
+        if let Some(fold) = &mut along {
+            fold.push_outlines(batch, params);
+        }
+    })?;
+    if source.session.reshapes() == 0
+        && let Some(fold) = along
+    {
+        return Ok((source, fold));
+    }
+    let mut fold = Fold::default();
+    source.branch(point)?.read_outlines(|batch| fold.push_outlines(batch, params));
+    Ok((source, fold))
 }
 
 /// The cut that Pi would be given now: the one that is due, or else the one that `/compact` asks for.
@@ -88,10 +128,7 @@ fn real_cut(fold: &mut Fold, params: &Params) -> Option<(Position, String)> {
     let last = Position::FIRST.until(history.end()).rev().find_map(|at| history.visible(at))?;
     let hook = if last.result().is_some() { Trigger::Turn } else { Trigger::RunEnd };
     let params = Params { prune: false, ..params.clone() };
-    [hook, Trigger::Manual].into_iter().find_map(|trigger| {
-        let decision = fold.decide(&params, trigger)?;
-        decision.record.kept_from.zip(decision.summary)
-    })
+    [hook, Trigger::Manual].into_iter().find_map(|trigger| fold.preview_cut(&params, trigger))
 }
 
 /// A session that fits in the tail is summarised whole, since a summary is what was asked for.

@@ -1,6 +1,6 @@
 //! Planning a cut: how much to keep, and how much to say of the rest.
 
-use pifold_session::{Message, Position, Tokens};
+use pifold_session::{Position, Tokens};
 
 use super::{Plan, Situation, clip, tail};
 use crate::ledger::SUMMARY_WRAPPER;
@@ -105,12 +105,12 @@ pub fn for_larger_window(now: Situation) -> Option<Plan> {
     if !has_grown || !params.auto_cut || !history.pending().is_empty() {
         return None;
     }
-    let originals = Position::FIRST.until(ledger.start).filter_map(|at| history.visible(at));
+    let originals = Position::FIRST.until(ledger.start).filter_map(|at| history.glance(at));
     let limit = history.control().cut_at(params);
     let spare = ledger.unscaled(limit.percent(SPARE_AFTER_GROWING))
         - ledger.system
         - tail::size(history, ledger.start);
-    let budget = full_budget(now).min(spare).min(originals.map(Message::tokens).sum());
+    let budget = full_budget(now).min(spare).min(originals.map(|message| message.tokens()).sum());
     let plan =
         Cut { kept_from: ledger.start, budget, clips: Vec::new() }.render(now, Rule::LargerWindow, limit)?;
     let grown = Tokens::of(plan.summary.as_deref()?);

@@ -2,17 +2,19 @@
 
 mod cache;
 mod checkpoint;
+mod outlines;
 mod requests;
 mod thinking;
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use pifold_session::{
     Block, Body, Branch, ContentHash, Detail, Entry, Message, Position, Reply, Role, SystemPrompt, Tokens,
     ToolCall,
 };
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use self::cache::{Cache, Change};
@@ -22,6 +24,9 @@ use self::thinking::{Thinking, Thought};
 use crate::act::{Act, Effect};
 use crate::text::trouble::EXIT_NOTE;
 use crate::{CUSTOM_TYPE, Claims, Control, Decision, Ledger, Model, Note, Record};
+
+/// Fewer entries than this are hashed faster than another thread wakes up.
+const HASHED_AT_ONCE: usize = 256;
 
 /// A branch, with its edits, cuts and commands applied.
 #[derive(Clone, Debug, Default)]
@@ -50,10 +55,14 @@ pub struct History {
     revisions: u64,
     /// The hash of the first so many slots.
     prefix: (ContentHash, usize),
+    /// The text of the outlines among so many items has been let go.
+    released: usize,
 }
 
 #[derive(Clone, Debug)]
 struct Item {
+    /// The message, if the entry is only an outline and its text is held.
+    whole: OnceLock<Option<Box<Message>>>,
     /// What Pi or another extension did to it: `Some(None)` if it is hidden.
     theirs: Option<Option<Box<Message>>>,
     /// What we put in its place.
@@ -68,6 +77,12 @@ struct Item {
 impl History {
     /// Makes `entry` the leaf.
     pub fn push(&mut self, entry: Arc<Entry>) {
+        let whole = entry.read_message();
+        self.push_outlined(entry, whole);
+    }
+
+    /// Likewise, with the `whole` message at hand if `entry` is an outline.
+    pub(crate) fn push_outlined(&mut self, entry: Arc<Entry>, whole: Option<Message>) {
         if let Some(Message { role: Role::Assistant(reply), .. }) =
             entry.message().filter(|sent| sent.is_sent())
         {
@@ -76,7 +91,10 @@ impl History {
         let slot = self.branch.push(entry).clone();
         let is_foreign_edit = self.claims.push(&slot.entry.body, slot.refers_to);
         match (&slot.entry.body, slot.refers_to) {
-            (Body::Message(message), _) => self.push_message(slot.position, message, &slot.entry),
+            (Body::Message(message), _) => {
+                self.push_message(slot.position, whole.as_ref().unwrap_or(message), &slot.entry);
+                self.items[slot.position.index()].whole = OnceLock::from(whole.map(Box::new));
+            }
             (Body::System(tokens), _) => self.push_system(&slot.entry, *tokens),
             (Body::Edit { replacement, .. }, Some(target)) => {
                 self.edit(target, replacement.clone(), !is_foreign_edit)
@@ -132,7 +150,14 @@ impl History {
     fn push_message(&mut self, position: Position, message: &Message, entry: &Entry) {
         let call_at = message.result().and_then(|result| self.open_calls.remove(&result.call_id));
         let tokens = if message.is_sent() { entry.tokens() } else { Tokens(0) };
-        self.items.push(Item { theirs: None, ours: None, tokens, call_at, thought: Thought::default() });
+        self.items.push(Item {
+            whole: OnceLock::new(),
+            theirs: None,
+            ours: None,
+            tokens,
+            call_at,
+            thought: Thought::default(),
+        });
         self.ledger.add(tokens);
         match (&message.role, entry.detail()) {
             (Role::Assistant(reply), Some(Detail::Failure(failure))) => self.heed_failure(reply, failure),
@@ -175,18 +200,23 @@ impl History {
     }
 
     fn edit(&mut self, target: Position, replacement: Option<Vec<Block>>, is_ours: bool) {
-        let Some(original) = self.original(target) else { return };
+        let Some(original) = self.outline(target) else { return };
         let was_sent = original.is_sent();
         // Pi replaces the content of these roles alone, though it hides any.
         if replacement.is_some() && matches!(original.role, Role::Shell(_) | Role::BranchSummary { .. }) {
             return;
         }
         let replaced = replacement.map(|blocks| Box::new(Message { role: original.role.clone(), blocks }));
-        if target < self.ledger.start && replaced.as_deref() == Some(original) && !self.is_edited(target) {
+        // The size tells most changes without the text.
+        let tokens = replaced.as_deref().map_or(Tokens(0), Message::tokens);
+        let may_be_same = !was_sent || tokens == self.tokens(target);
+        let is_original = || may_be_same && replaced.as_deref() == self.original(target);
+        if target < self.ledger.start && !self.is_edited(target) && is_original() {
             return;
         }
-        let changes_request =
-            was_sent && target >= self.ledger.start && self.sent(target) != replaced.as_deref();
+        let changes_request = was_sent
+            && target >= self.ledger.start
+            && !(may_be_same && self.sent(target) == replaced.as_deref());
         let item = &mut self.items[target.index()];
         if is_ours {
             item.ours = replaced;
@@ -267,20 +297,26 @@ impl History {
         self.revisions
     }
 
-    fn original(&self, position: Position) -> Option<&Message> {
-        self.branch.at(position)?.message()
-    }
-
     /// What the model was allowed to see at `position`: the original, unless another party changed it.
     pub fn visible(&self, position: Position) -> Option<&Message> {
-        let original = self.original(position).filter(|message| message.is_sent())?;
-        self.items[position.index()].theirs.as_ref().map_or(Some(original), |edited| edited.as_deref())
+        match &self.item_if_sent(position)?.theirs {
+            Some(edited) => edited.as_deref(),
+            None => self.original(position),
+        }
     }
 
     /// What the model is sent at `position`, our own edits included, unless a cut has passed it.
     pub fn sent(&self, position: Position) -> Option<&Message> {
-        let visible = self.visible(position)?;
-        Some(self.items[position.index()].ours.as_deref().unwrap_or(visible))
+        let item = self.item_if_sent(position)?;
+        match (&item.theirs, &item.ours) {
+            (Some(None), _) => None,
+            (_, Some(ours)) => Some(ours),
+            (_, None) => self.visible(position),
+        }
+    }
+
+    fn item_if_sent(&self, position: Position) -> Option<&Item> {
+        self.outline(position)?.is_sent().then(|| &self.items[position.index()])
     }
 
     /// Whether anyone has edited the entry at `position`.
@@ -312,37 +348,18 @@ impl History {
     pub fn acts(&self, position: Position) -> Vec<Act<'_>> {
         let Some(message) = self.visible(position) else { return Vec::new() };
         let call_at = self.call_at(position).unwrap_or(position);
-        let act = |call, failed, output| act(call, call_at, position, failed, output);
-        match &message.role {
-            Role::ToolResult(result) => {
-                let call = self
-                    .visible(call_at)
-                    .and_then(|reply| reply.calls().find(|call| call.id == result.call_id));
-                let Some(call) = call else { return Vec::new() };
-                let output = message.prose();
-                let failed = result.is_error || reports_failure(&output);
-                let nested =
-                    result.nested.iter().map(|each| act(&each.call, !each.succeeded, Cow::Borrowed("")));
-                nested.chain([act(call, failed, output)]).collect()
-            }
-            Role::Shell(shell) => vec![Act {
-                tool: "!",
-                arguments: &Value::Null,
-                call_at,
-                result_at: position,
-                failed: shell.failed,
-                output: message.prose(),
-                effect: Effect::Run(&shell.command),
-            }],
-            _ => Vec::new(),
-        }
+        acts_of(message, position, message.result().and_then(|_| self.visible(call_at)), call_at)
     }
 
     /// The hash of everything on the branch that a decision can depend on, as `store-format/records.md`
     /// specifies it.
     pub fn prefix_hash(&mut self) -> ContentHash {
         let (mut hash, hashed) = self.prefix;
-        for slot in &self.branch.slots()[hashed..] {
+        let unhashed = &self.branch.slots()[hashed..];
+        if unhashed.len() > HASHED_AT_ONCE {
+            unhashed.par_iter().for_each(|slot| _ = slot.entry.content_hash());
+        }
+        for slot in unhashed {
             let counts = match &slot.entry.body {
                 Body::Custom { custom_type, .. } => custom_type == CUSTOM_TYPE,
                 Body::Name(_) | Body::Other(_) => false,
@@ -355,6 +372,36 @@ impl History {
         }
         self.prefix = (hash, self.branch.slots().len());
         hash
+    }
+}
+
+/// The calls that `message` completes. For a result, `reply` is the message at `call_at`.
+fn acts_of<'a>(
+    message: &'a Message,
+    position: Position,
+    reply: Option<&'a Message>,
+    call_at: Position,
+) -> Vec<Act<'a>> {
+    let act = |call, failed, output| act(call, call_at, position, failed, output);
+    match &message.role {
+        Role::ToolResult(result) => {
+            let call = reply.and_then(|reply| reply.calls().find(|call| call.id == result.call_id));
+            let Some(call) = call else { return Vec::new() };
+            let output = message.prose();
+            let failed = result.is_error || reports_failure(&output);
+            let nested = result.nested.iter().map(|each| act(&each.call, !each.succeeded, Cow::Borrowed("")));
+            nested.chain([act(call, failed, output)]).collect()
+        }
+        Role::Shell(shell) => vec![Act {
+            tool: "!",
+            arguments: &Value::Null,
+            call_at,
+            result_at: position,
+            failed: shell.failed,
+            output: message.prose(),
+            effect: Effect::Run(&shell.command),
+        }],
+        _ => Vec::new(),
     }
 }
 

@@ -181,10 +181,12 @@ impl History {
     }
 
     fn leave_out_thinking(&mut self, position: Position) {
-        let Some(sent) = self.sent(position) else { return };
-        if position < self.ledger.start || !sent.blocks.iter().any(is_thinking) {
+        if position < self.ledger.start {
             return;
         }
+        let Some(sent) = self.sent(position).filter(|sent| sent.blocks.iter().any(is_thinking)) else {
+            return;
+        };
         let blocks = sent.blocks.iter().filter(|block| !is_thinking(block)).cloned().collect();
         let bare = Message { role: sent.role.clone(), blocks };
         let item = &mut self.items[position.index()];

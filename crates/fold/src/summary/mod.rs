@@ -73,6 +73,19 @@ impl Sections {
     /// Takes in the entries of `history` that are new.
     pub fn catch_up(&mut self, history: &History, skip_custom_types: &[String]) {
         let steps = Steps { history, skip_custom_types };
+        let mut names = std::mem::take(&mut self.names);
+        if steps.end().index() - self.stepped < PARALLEL_FROM_ENTRIES {
+            self.keep_up(history, skip_custom_types);
+            names.catch_up(steps);
+        } else {
+            rayon::join(|| self.keep_up(history, skip_custom_types), || names.catch_up(steps));
+        }
+        self.names = names;
+    }
+
+    /// Likewise, but not for the names, which need only the last entries of a long branch.
+    pub fn keep_up(&mut self, history: &History, skip_custom_types: &[String]) {
+        let steps = Steps { history, skip_custom_types };
         let start = Position::after(std::mem::replace(&mut self.stepped, steps.end().index()));
         let mut of_talk = || {
             steps.each(start, steps.end(), |step| {
@@ -101,9 +114,8 @@ impl Sections {
         if steps.end().index() - start.index() < PARALLEL_FROM_ENTRIES {
             of_talk();
             of_work();
-            self.names.catch_up(steps);
         } else {
-            rayon::join(of_work, || rayon::join(of_talk, || self.names.catch_up(steps)));
+            rayon::join(of_work, of_talk);
         }
     }
 

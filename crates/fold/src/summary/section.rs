@@ -47,7 +47,8 @@ impl Steps<'_> {
     /// Calls `visit` with each of them from `start` up to `end`.
     pub fn each(self, start: Position, end: Position, mut visit: impl FnMut(&Step)) {
         for position in start.until(end) {
-            let Some(message) = self.history.visible(position) else { continue };
+            let Some(message) = self.history.glance(position) else { continue };
+            let message = &*message;
             let is_skipped = match &message.role {
                 Role::Extension(kind) => self.skip_custom_types.contains(kind),
                 // Looking something up is no work, and what it gave back stands elsewhere.
@@ -55,7 +56,8 @@ impl Steps<'_> {
                 _ => false,
             };
             if !is_skipped {
-                visit(&Step { position, message, acts: &self.history.acts(position) });
+                self.history
+                    .glance_at_acts(position, message, |acts| visit(&Step { position, message, acts }));
             }
         }
     }
@@ -136,6 +138,15 @@ impl<'a> View<'a> {
     /// Whether a section so far has a line on the entry at `position`.
     pub fn is_quoted(&self, position: Position) -> bool {
         self.shown.first_words.contains(&self.pointer(position))
+    }
+
+    /// Whether what was said at `position` has a word of the focus.
+    pub fn is_in_focus(&self, position: Position) -> bool {
+        // This is asked of every reply, so their text is not held.
+        match self.history.glance(position) {
+            Some(reply) if matches!(reply.role, Role::Assistant(_)) => self.focus.is_in(&reply.prose()),
+            _ => self.focus.is_in(&self.said(position)),
+        }
     }
 
     /// What was said at `position`. A skill's text gives way to its name, and an image to a mark.

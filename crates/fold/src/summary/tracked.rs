@@ -39,12 +39,16 @@ impl Section for Tracked {
                 && shell::invocations(command).iter().filter_map(|each| each.command()).any(is_listed)
         };
         let (mut seen, mut lines) = (foldhash::HashSet::default(), Vec::new());
-        let runs = view.before_cut(&self.runs, |&at| at).iter().rev().flat_map(|&at| view.history.acts(at));
-        for act in runs.filter(is_tracked) {
-            let is_latest_run = seen.insert(act.describe(WIDTH));
-            if is_latest_run {
-                lines.push(actions::line(view, &act, WIDTH));
-            }
+        for &at in view.before_cut(&self.runs, |&at| at).iter().rev() {
+            let Some(message) = view.history.glance(at) else { continue };
+            view.history.glance_at_acts(at, &message, |acts| {
+                for act in acts.iter().filter(|act| is_tracked(act)) {
+                    let is_latest_run = seen.insert(act.describe(WIDTH));
+                    if is_latest_run && lines.len() < SHOWN {
+                        lines.push(actions::line(view, act, WIDTH));
+                    }
+                }
+            });
             if lines.len() == SHOWN {
                 break;
             }

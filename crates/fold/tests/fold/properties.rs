@@ -1,7 +1,10 @@
 //! What holds for the summary of any session. Each failure names the seed that replays it.
 
+use std::fs::{self, File};
+use std::path::Path;
+
 use fastrand::Rng;
-use pifold_fold::Fold;
+use pifold_fold::{Fold, Params, Trigger};
 use pifold_generate::{Exchange, Recipe, Transcript, fork, to_version_1};
 use pifold_session::{Block, Body, Position, Session, Tokens};
 use serde_json::json;
@@ -144,6 +147,56 @@ fn steps_equal_one_pass_in_a_session_so_long_that_old_names_are_forgotten() {
         session.call(Exchange::bash("ls", &names));
     }
     assert_steps_equal_one_pass(session.text(), 1, 150, 2);
+}
+
+/// Feeds one fold the outlines of `file`, a few at a time, and another its whole entries. Both prune and cut as they
+/// go. Says how many decisions they made.
+fn assert_outlines_equal_whole_entries(file: &str, seed: u64) -> usize {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("properties-{seed}.jsonl"));
+    fs::write(&path, file).unwrap();
+    let session = Session::outline(File::open(path).unwrap(), drop).unwrap();
+    let mut outlines = Vec::new();
+    session.last_branch().read_outlines(|batch| outlines.extend(batch));
+    let branch = Session::read(file.as_bytes()).unwrap().last_branch();
+
+    let mut rng = Rng::with_seed(seed);
+    let mut params = Params::new(Tokens(24_000), Tokens(4000));
+    (params.focus, params.track_commands) = ("login".to_owned(), vec!["git".to_owned(), "npm".to_owned()]);
+    let (mut outlined, mut fold, mut decisions) = (Fold::default(), Fold::default(), 0);
+    let mut entries = branch.slots().iter().map(|slot| slot.entry.clone());
+    while !outlines.is_empty() {
+        let count = rng.usize(1..=8).min(outlines.len());
+        outlined.push_outlines(outlines.drain(..count).collect(), &params);
+        entries.by_ref().take(count).for_each(|entry| fold.push(entry));
+        let decision = fold.decide(&params, Trigger::Turn);
+        assert_eq!(outlined.decide(&params, Trigger::Turn), decision, "seed {seed}");
+        let Some(decision) = decision else { continue };
+        assert_eq!(
+            fold.preview_cut(&params, Trigger::Turn),
+            decision.record.kept_from.zip(decision.summary.clone())
+        );
+        for body in decision.bodies(fold.history().branch()) {
+            outlined.append(body.clone());
+            fold.append(body);
+        }
+        decisions += 1;
+    }
+
+    let mut unasked = Fold::default();
+    session.last_branch().read_outlines(|batch| unasked.push_outlines(batch, &params));
+    unasked.push_outlines(Vec::new(), &params);
+    let expected = Fold::of(&branch).summary_for_elsewhere(&params);
+    assert_eq!(unasked.summary_for_elsewhere(&params), expected, "seed {seed}");
+    session.check_outlines().unwrap();
+    decisions
+}
+
+#[test]
+fn outlines_give_the_decisions_and_the_summary_of_whole_entries() {
+    for seed in 0..3 {
+        assert!(assert_outlines_equal_whole_entries(&Recipe::new(seed).entries(150).text(), seed) > 1);
+        assert_outlines_equal_whole_entries(&unruly(seed), seed);
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod content_hash;
 mod damage;
 mod entries;
 mod growth;
+mod outlines;
 mod support;
 mod tokens;
 mod tree;

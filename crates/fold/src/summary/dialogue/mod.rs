@@ -121,7 +121,7 @@ fn gather(
         if left == 0 && view.focus.is_empty() {
             break;
         }
-        if left == 0 && !view.focus.is_in(&view.said(at)) {
+        if left == 0 && !view.is_in_focus(at) {
             continue;
         }
         if let Some(pattern) = heartbeat(view, at) {

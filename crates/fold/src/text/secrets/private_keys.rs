@@ -1,5 +1,9 @@
 //! Private keys in PEM, whole or clipped, however their lines are quoted, numbered or escaped.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::looks::is_words;
 use super::{Spans, head, leading, place_in, tail};
 
@@ -11,11 +15,13 @@ const WIDEST_GAP: usize = 32;
 const WIDEST_MARGIN: usize = 110;
 const DASHES: &str = "-----";
 
+static TITLE: LazyLock<Finder> = LazyLock::new(|| Finder::new("PRIVATE KEY"));
+
 pub fn find(text: &str, found: &mut Spans) {
     let mut from = 0;
-    while let Some(offset) = text[from..].find("PRIVATE KEY") {
+    while let Some(offset) = TITLE.find(&text.as_bytes()[from..]) {
         let at = from + offset;
-        from = at + "PRIVATE KEY".len();
+        from = at + TITLE.needle().len();
         let Some(opening) =
             tail(&text[..at], 32).rfind(DASHES).map(|start| at - tail(&text[..at], 32).len() + start)
         else {

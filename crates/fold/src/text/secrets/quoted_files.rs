@@ -43,6 +43,10 @@ impl Until<'_> {
 
 fn opens_file(line: &str) -> Option<Until<'_>> {
     let start = head(line, LONGEST_PATH);
+    // Most lines end here, and are spared the searches below.
+    if !start.contains('<') && !start.starts_with("+++ ") {
+        return None;
+    }
     if let Some((_, path)) = start.split_once("<file name=\"") {
         let is_open = !line.contains("</file>") && is_credential_file(path.split('"').next()?);
         is_open.then_some(Until::Line("</file>"))

@@ -1,21 +1,29 @@
 //! Secrets in a URL: a password before the host, the path of a webhook, or a key that ends the path of an API.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::looks::{is_number, is_random, is_stand_in};
 use super::{Spans, head, is_listed, leading, place_in, tail};
 
 const LONGEST_URL: usize = 600;
+const OPENING: &str = "://";
+
+static OPENINGS: LazyLock<Finder> = LazyLock::new(|| Finder::new(OPENING));
+static TCP_HOSTS: LazyLock<Finder> = LazyLock::new(|| Finder::new("@tcp("));
 
 pub fn find(text: &str, found: &mut Spans) {
-    for (at, opening) in text.match_indices("://") {
-        let rest = head(&text[at + opening.len()..], LONGEST_URL);
+    for at in OPENINGS.find_iter(text.as_bytes()) {
+        let rest = head(&text[at + OPENING.len()..], LONGEST_URL);
         let url = leading(rest, |c| c.is_ascii_graphic() && !"\"'`\\<>".contains(c));
-        let url = url.split("://").next().unwrap_or(url);
+        let url = url.split(OPENING).next().unwrap_or(url);
         for secret in password(url).into_iter().chain(webhook_secret(url)).chain(key_in_path(url)) {
             found.push(place_in(text, secret));
         }
     }
     // Go's MySQL driver has no scheme.
-    for (at, _) in text.match_indices("@tcp(") {
+    for at in TCP_HOSTS.find_iter(text.as_bytes()) {
         let before =
             tail(&text[..at], 100).rsplit([' ', '"', '\'', '`', '=', '\n']).next().unwrap_or_default();
         if let Some((_, password)) = before.split_once(':').filter(|(_, password)| is_password(password)) {
