@@ -25,7 +25,7 @@ function assertNear(actual, expected, share) {
 
 /** The context's size and its limit, as the footer has them. */
 function footerSizes(pi) {
-	return /^fold ([\d.]+)k\/([\d.]+)k/
+	return /^pifold ([\d.]+)k\/([\d.]+)k/
 		.exec(pi.footer)
 		.slice(1)
 		.map((thousands) => thousands * 1000);

@@ -89,7 +89,7 @@ test("a bad setting is named once, and its default is used", async (t) => {
 	assert.equal(pi.notices.length, 2);
 	assert.match(pi.notices.join("\n"), /"sumaryTokens" is not a setting; did you mean "summaryTokens"\?/);
 	assert.match(pi.notices.join("\n"), /cutAt should be a share of the room/);
-	assert.match(pi.footer, /^fold [\d.]+k?\/[\d.]+k/);
+	assert.match(pi.footer, /^pifold [\d.]+k?\/[\d.]+k/);
 });
 
 test("a file that is replaced by a copy with a line missing is not cut from what follows the gap", async (t) => {

@@ -36,7 +36,7 @@ function addUsage({ file }: Diary): string {
 async function inTerminal(home: Home): Promise<{ terminal: Terminal; provider: Provider }> {
 	const provider = await Pi.prepare(home, { piSettings: { quietStartup: true } });
 	const terminal = new Terminal(home, [process.execPath, PI, "--model", provider.model]);
-	await terminal.shows(/fold \d/);
+	await terminal.shows(/pifold \d/);
 	return { terminal, provider };
 }
 

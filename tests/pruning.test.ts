@@ -113,7 +113,7 @@ test("/fold off, on, threshold and tools steer the branch", async (t) => {
 	const pi = await Pi.start(home);
 	await pi.command("/fold off");
 	await pi.prompt("Read all the reports.", readReports(home, 1, 12));
-	assert.equal(pi.footer, "fold off");
+	assert.equal(pi.footer, "pifold off");
 	assert.ok(!pi.provider.last.results.some(isRecap));
 
 	const picks = ["[ ] read", "Done"];
@@ -145,7 +145,7 @@ test("a command says so when the context had to be cut besides", async (t) => {
 	await pi.stop();
 
 	const smaller = await Pi.start(home, { window: 16_384, args: ["--session", file] });
-	assert.match(await smaller.command("/fold reset"), /^No pruned result.*\nCut: .+ → .* over its limit/);
+	assert.match(await smaller.command("/fold reset"), /^No pruned result.*\nCut: .+ → .* reached the threshold/);
 });
 
 testOn(EACH_PROTOCOL, "a command in mid-run takes effect when the turn ends", async (t, model) => {

@@ -1,6 +1,6 @@
 //! Sizes and reasons, as a person reads them.
 
-use pifold_fold::{Params, Why};
+use pifold_fold::{Params, Rule, Why};
 use pifold_session::Tokens;
 
 use crate::terminal::one_line;
@@ -29,7 +29,12 @@ pub fn sparkline(sizes: &[Tokens], tallest: Tokens, width: usize) -> String {
 pub fn reason(why: &Why, params: &Params) -> String {
     let [before, after, limit, rewritten] =
         [why.before, why.after, why.limit, why.rewritten].map(|tokens| grouped(tokens.0));
-    let mut text = format!("{}: {before} → {after} tokens", one_line(&why.rule, 80));
+    // Records say "limit" for the threshold, and their words never change.
+    let rule = match Rule::named(&why.rule) {
+        Some(Rule::OverLimit) => "context over the threshold",
+        _ => &why.rule,
+    };
+    let mut text = format!("{}: {before} → {after} tokens", one_line(rule, 80));
     if why.limit > Tokens(0) {
         text += &format!(", against a threshold of {limit}");
     }

@@ -9,7 +9,7 @@ import type { Made, Rule } from "./protocol.ts";
 const LINE_TYPE = "pifold-line";
 
 const REASONS: Partial<Record<Rule, string>> = {
-	overLimit: "the context was over its limit",
+	overLimit: "the context reached the threshold",
 	coldCache: "the provider's cache was cold, so it cost nothing",
 	largerWindow: "this model has room for a longer summary",
 	noRoomForReply: "the next reply had no room",

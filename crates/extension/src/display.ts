@@ -10,7 +10,7 @@ export function tell(ctx: ExtensionContext, message: string, level: "info" | "wa
 
 export function showOutlook(ctx: ExtensionContext, { size, cutAt, saved, isOff }: Outlook): void {
 	const state = isOff ? "off" : cutAt === null ? tokens(size) : `${tokens(size)}/${tokens(cutAt)}`;
-	showFooterItem(ctx, CUSTOM_TYPE, `fold ${state}${saved > 0 ? ` · saved ${tokens(saved)}` : ""}`);
+	showFooterItem(ctx, CUSTOM_TYPE, `pifold ${state}${saved > 0 ? ` · saved ${tokens(saved)}` : ""}`);
 }
 
 /** With no `text`, the item goes. */

@@ -115,7 +115,7 @@ export class Link {
 			if (life.aborted || patience.signal?.aborted || this.#isFailing) return undefined;
 			this.#isFailing = true;
 			tell(ctx, `pifold is not available, so Pi compacts in its own way: ${messageOf(error)}`, "warning");
-			ctx.ui.setStatus(CUSTOM_TYPE, "fold: unavailable");
+			ctx.ui.setStatus(CUSTOM_TYPE, "pifold unavailable");
 			return undefined;
 		}
 	}

@@ -49,15 +49,15 @@ export const on: Subcommand = {
 
 export const off: Subcommand = {
 	name: "off",
-	about: "Do neither on this branch",
+	about: "Stop pruning and early cuts on this branch",
 	run: (invocation) =>
-		steer(invocation, { name: "off" }, () => "Pruning and early cuts are off. A full context is still folded."),
+		steer(invocation, { name: "off" }, () => "Pruning and early cuts are off. A full context is still cut."),
 };
 
 export const threshold: Subcommand = {
 	name: "threshold",
 	takes: "N|default",
-	about: "Cut at N percent of the room, or at N tokens",
+	about: "Set the size at which this branch is cut, such as 80k or 60%",
 	question: "Cut at what size? For example 60%, 80k, or default",
 	async run(invocation) {
 		const command = await invocation.link.ask(invocation.ctx, () => ({ parseThreshold: invocation.words }));

@@ -93,7 +93,7 @@ impl Finding {
             (Verdict::Differs(Altered::Record), _) => "differs: its record was altered",
             (Verdict::OtherVersion, _) => {
                 let version = self.record.as_ref().map_or(0, |record| record.fold);
-                return format!("made by version {version} of the fold; its hashes hold");
+                return format!("made by version {version} of pifold's rules; its hashes hold");
             }
             (Verdict::MissingSource, _) if self.scrubbed => {
                 "scrubbed: it held until then, and is unchanged since"

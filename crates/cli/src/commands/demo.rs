@@ -62,7 +62,7 @@ impl Tour<'_> {
             "Here is a generated Pi session of {entries} entries and {thousands}k tokens."
         )?;
         self.step(
-            "A cut folds it into a summary: no model call, and the same bytes every time.",
+            "A cut replaces it with a summary: no model call, and the same bytes every time.",
             &["cut", FILE, "--summary-tokens", "1000", "--keep-tokens", "0"],
         )?;
         self.step(

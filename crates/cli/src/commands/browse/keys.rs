@@ -13,8 +13,8 @@ pub const LIST_HINTS: [(&str, &str); 4] =
 pub const READER_HINTS: [(&str, &str); 7] = [
     ("esc", "back"),
     ("r", "resume in Pi"),
-    ("enter", "unfold"),
-    ("o", "unfold all"),
+    ("enter", "expand"),
+    ("o", "expand all"),
     ("n N", "match"),
     ("[ ]", "prompt"),
     ("g G", "start, end"),

@@ -23,7 +23,7 @@ Examples:
   pifold diff 019a --leaf 4f1c02ab --leaf 9e07d3c1
                                                 Two branches, likewise
   pifold diff 019a --set summaryTokens=3000     The last cut, with and without this setting
-  pifold diff 019a --fold                       The last summary, even Pi's, beside the fold's
+  pifold diff 019a --fold                       The last summary, even Pi's, beside pifold's
 
 Exit status: 1 if the two differ.";
 
@@ -41,7 +41,7 @@ pub struct Args {
     /// The branch that ends at this entry id; twice, one for each side
     #[arg(long, value_name = "ID")]
     leaf: Vec<String>,
-    /// Compare the recorded summary with what the fold gives for the same entries
+    /// Compare the recorded summary with the one that pifold writes for the same entries
     #[arg(long)]
     fold: bool,
     #[command(flatten)]

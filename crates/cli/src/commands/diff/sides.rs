@@ -51,7 +51,7 @@ impl Args {
                 Some(record) if !is_tuned => record.params.clone(),
                 _ => new.params(Some(cut), &tuned),
             };
-            let label = format!("the fold of the same entries{}", tuned.label);
+            let label = format!("pifold's summary of the same entries{}", tuned.label);
             return Ok([cut.side(), Side { label, text: cut.refold(&new.branch, &params) }]);
         }
         if has_two_branches && self.cut.is_empty() {
@@ -114,7 +114,7 @@ impl NamedBranch {
             Some(cut) => (format!("at cut {}", cut.number), cut.refold(&self.branch, &params)),
             None => (format!("of all {} entries", end.index()), Fold::of(&self.branch).summary(end, &params)),
         };
-        self.named(Side { label: format!("the fold {what}{}", tuned.label), text })
+        self.named(Side { label: format!("pifold's summary {what}{}", tuned.label), text })
     }
 
     fn named(&self, side: Side) -> Side {

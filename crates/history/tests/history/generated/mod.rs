@@ -25,7 +25,7 @@ fn the_right_edit_is_named_for_nine_lines_in_ten_and_a_wrong_one_for_under_one_i
 }
 
 #[test]
-#[ignore = "it takes a while, and gives the figures in docs/history.md"]
+#[ignore = "it takes a while, and gives the figures in docs/usage.md"]
 fn and_so_on_histories_that_the_rules_were_not_chosen_on() {
     check(100..160);
 }
