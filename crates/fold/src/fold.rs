@@ -126,7 +126,7 @@ impl Fold {
     /// spares hashing the whole branch.
     pub fn preview_cut(&mut self, params: &Params, trigger: Trigger) -> Option<(Position, String)> {
         self.catch_up(params);
-        let plan = decide::decide(&self.history, &self.sections, params, trigger)?;
+        let plan = decide::decide(&self.history, &self.sections, &mut self.outputs, params, trigger)?;
         plan.kept_from.zip(plan.summary)
     }
 
