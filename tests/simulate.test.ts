@@ -30,7 +30,7 @@ test("what Pi's own summary lost is counted, for a session and in total", async 
 	assert.deepEqual([losses(recorded), losses(simulated), piAlone], [[1, 3, 1, 1], [0, 3, 0, 1], null]);
 	const text = home.pifold("simulate", file);
 	assert.match(text, /names unseen +33\.3% +0% +0 of 3\nrereads +100\.0% +0% +0 of 1\n/);
-	assert.match(text, /Names unseen: .*look them up.*Rereads: .*read the file again/s);
+	assert.match(text, /Names unseen: .*look it up.*Rereads: .*read the file again/s);
 
 	cpSync(file, join(home.sessions, "copy.jsonl"));
 	assert.match(home.pifold("simulate", home.sessions), /bill +names unseen +rereads.*% +0% +0% +\S+copy\.jsonl/s);

@@ -9,8 +9,8 @@ const TASKS: [(&str, &[&str]); 6] = [
     ("Get started", &["demo", "setup", "doctor"]),
     ("Work with your history", &["browse", "search", "sessions", "show", "resume", "why", "stats"]),
     ("See what the model saw", &["cut", "context", "diff", "replay", "simulate", "report"]),
-    ("Keep the store", &["index", "status", "export", "sync", "verify", "repair"]),
-    ("Take something back", &["forget", "scrub"]),
+    ("Look after the store", &["index", "status", "export", "sync", "verify", "repair"]),
+    ("Erase", &["forget", "scrub"]),
     ("More", &[]),
 ];
 

@@ -28,13 +28,13 @@ use crate::commands::{Command, Outcome};
 
 const AFTER_HELP: &str = "\
 Examples:
-  pifold demo                     See what pifold does, on a bundled session
+  pifold demo                     See what pifold does, on a generated session
   pifold setup                    Add pifold to Pi
-  pifold search token refresh     Find it in any session
+  pifold search token refresh     Search every session
   pifold browse                   Look through your sessions, and resume one
   pifold why src/app.ts:42        See which prompt led to a line
 
-SESSION is a file's path, a session's id or a prefix of one, or its name. By default it is this project's latest.
+SESSION is a file's path, a session's id or its start, or a name. By default it is this project's latest.
 Exit status: 0 is success, 1 a finding (damage, a difference, no hit), 2 a failure.";
 
 /// Instant, repeatable compaction and search for the Pi coding agent

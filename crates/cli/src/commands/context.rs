@@ -27,7 +27,7 @@ Examples:
 pub struct Args {
     /// A file, or a stored session's id or name [default: this project's latest]
     session: Option<PathBuf>,
-    /// The request that the first reply from entry #N on answered [default: the next request]
+    /// The request in which the model wrote entry #N, or first saw it [default: the next request]
     #[arg(long, value_name = "N")]
     at: Option<Position>,
     /// Follow the branch that ends at this entry id [default: the file's last entry]

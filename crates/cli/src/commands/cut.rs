@@ -32,7 +32,7 @@ pub struct Args {
     /// The summary's budget [default: follows the window]
     #[arg(long, value_name = "N", value_parser = tokens::<1>)]
     summary_tokens: Option<u64>,
-    /// How much of the end to leave out of the summary; 0 summarises all [default: follows the window]
+    /// The size of the tail, which a cut keeps as it is; 0 summarises everything [default: follows the window]
     #[arg(long, value_name = "N", value_parser = tokens::<0>)]
     keep_tokens: Option<u64>,
     /// The model's context window [default: as the session records it, or else 131072]

@@ -18,7 +18,7 @@ const FILE: &str = "session.jsonl";
 const SEED: u64 = 1;
 const ENTRIES: usize = 600;
 
-/// See what pifold does, on a bundled session in a scratch store
+/// See what pifold does, on a generated session in a scratch store
 #[derive(clap::Args)]
 #[command(
     after_help = "It touches nothing of yours, and needs neither Pi nor a network.\n\nExamples:\n  pifold demo"
@@ -54,7 +54,7 @@ impl Tour<'_> {
         let failures =
             messages().filter(|(_, message)| message.result().is_some_and(|result| result.is_error));
         let shortest = failures.min_by_key(|(_, message)| message.tokens());
-        let (failed_at, _) = shortest.context("the bundled session has no failed run")?;
+        let (failed_at, _) = shortest.context("the generated session has no failed run")?;
 
         let (entries, thousands) = (branch.end().index(), tokens.0 / 1000);
         writeln!(
@@ -70,12 +70,12 @@ impl Tour<'_> {
             &["show", FILE, &(failed_at.index() + 1).to_string()],
         )?;
         self.step(
-            "Between cuts, stale tool output is pruned. This is what that saves.",
+            "Between cuts, old tool results are pruned. This is what cuts and prunes save, and lose.",
             &["simulate", FILE],
         )?;
-        self.step("A daemon keeps all your sessions in a compressed log.", &["index", FILE])?;
+        self.step("A daemon keeps all your sessions in a compressed store.", &["index", FILE])?;
         self.step("All of them can be searched at once.", &["search", "--limit", "2", "expired", "session"])?;
-        self.step("Every line in the log has a hash, and can be checked offline.", &["verify"])?;
+        self.step("Every line in the store has a hash, and can be checked offline.", &["verify"])?;
         writeln!(
             terminal::out(),
             "\n{HEADING}Next:{HEADING:#} `pifold simulate FILE` tries it on a session of yours, and `pifold setup` \

@@ -26,7 +26,7 @@ pub struct Args {
     /// Write every session into this folder instead
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["session", "generation"])]
     all: Option<PathBuf>,
-    /// Which content of a file that was rewritten, from 1 [default: the latest]
+    /// Which version of a file that was rewritten, from 1 [default: the latest]
     #[arg(long, value_name = "N")]
     generation: Option<u32>,
 }

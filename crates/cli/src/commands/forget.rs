@@ -16,11 +16,11 @@ use crate::terminal::{self, counted, inert, size};
 
 const EXAMPLES: &str = "\
 It erases every generation from the log and from all caches. The session's own file is not touched.
-To take out one secret and keep the rest, use `pifold scrub`.
+To erase one secret and keep the rest, use `pifold scrub`.
 
 Examples:
   pifold forget 019a3c                Erase one session, and keep it out from now on
-  pifold forget --undo a.jsonl        Take a forgotten session's file in again
+  pifold forget --undo a.jsonl        Store a forgotten session again
   pifold forget --deleted --yes       Erase every session whose file is gone";
 
 const CAVEAT: &str = "text that other sessions quoted, or that a fork copied, stays in those sessions";

@@ -23,7 +23,7 @@ Examples:
   pifold index ~/old-laptop/sessions
   pifold index --semantic";
 
-/// Take in session files, and return when they can be searched
+/// Store session files, and wait until they can be searched
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

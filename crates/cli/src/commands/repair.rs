@@ -21,7 +21,7 @@ const ADVICE: &str = "\
 no session file has these lines any more. Put a backup of the file at its path, or a backup's segments into log/, and \
 repair again; or save the rest with `pifold export` and drop the session with `pifold forget`";
 
-/// Set damage aside, and take lost lines in again from the session files
+/// Set damage aside, and read the lost lines again from the session files
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -46,7 +46,7 @@ impl Args {
                 )?;
             }
             for path in &repaired.taken_from {
-                writeln!(terminal::out(), "taken in again: {}", inert(path))?;
+                writeln!(terminal::out(), "stored again: {}", inert(path))?;
             }
             verify::print_findings(&repaired.findings)?;
             if is_sound {

@@ -19,13 +19,13 @@ use crate::terminal::{self, BAD, DIM, GOOD, HEADING, WARN, counted, inert};
 
 const EXAMPLES: &str = "\
 Examples:
-  pifold replay session.jsonl        Is each cut and prune what the fold gives for its history?
+  pifold replay session.jsonl        Does each cut and prune come out the same again?
   pifold replay 019a --explain       And why was each made?
   pifold replay --all                Every stored session
 
 Exit status: 1 if any decision differs.";
 
-/// Recompute every cut, branch summary and prune that pifold recorded, and compare the bytes
+/// Make each recorded cut and prune again, and check that it comes out the same
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -65,7 +65,7 @@ impl Args {
             let store = config.store.display();
             ensure!(
                 archive.files().next().is_some(),
-                "no session is stored in {store}; `pifold index` takes in Pi's"
+                "no session is stored in {store}; `pifold index` stores Pi's"
             );
             gather::each(gather::stored(&archive), visit)?
         } else {

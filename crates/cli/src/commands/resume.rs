@@ -22,7 +22,7 @@ Examples:
   pifold resume                             This project's latest session
   pifold resume 'retry storm'               By its name, or a part of that
   pifold resume 019a -- --model sonnet      With options for Pi
-  pifold resume 019a --print                Only write its file back, and print the path";
+  pifold resume 019a --print                Only restore its file, and print the path";
 
 /// Open a session in Pi, even one whose file is gone
 #[derive(clap::Args)]

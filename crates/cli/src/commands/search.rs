@@ -30,7 +30,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Words. Those in double quotes must stand in a row
+    /// Words to search for. Put an exact phrase in double quotes
     #[arg(allow_hyphen_values = true)]
     query: String,
     // Apart from the first, since an argument that takes many values and hyphens would swallow later options.
@@ -48,7 +48,7 @@ pub struct Args {
     /// Print at most this many hits
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = RangedU64ValueParser::<usize>::new().range(1..=100_000))]
     limit: usize,
-    /// Only this session: its file, its id or a prefix of that, or its name
+    /// Only this session: its file, its id or the start of that, or its name
     #[arg(long, help_heading = "Filters")]
     session: Option<String>,
     /// Only entries of these roles

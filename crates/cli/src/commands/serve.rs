@@ -26,7 +26,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Leave after this long with nothing to do [default: stay]
+    /// Exit after this long with nothing to do [default: never]
     #[arg(long, value_name = "SECS", value_parser = clap::value_parser!(u64).range(1..))]
     idle_secs: Option<u64>,
     /// Run as a client starts it: apart from the terminal, until idle, and silent if another has the store

@@ -54,7 +54,7 @@ impl Args {
         }
         sessions.retain(|listed| scope.overlaps(&listed.started, &listed.updated));
         if !has_any {
-            terminal::notice("no session is stored yet; `pifold index` takes in Pi's");
+            terminal::notice("no session is stored yet; `pifold index` stores Pi's");
         } else if sessions.is_empty() {
             terminal::notice("no session was at work in that time");
         }

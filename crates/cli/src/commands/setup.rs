@@ -10,7 +10,7 @@ use super::Outcome;
 use crate::extension::{self, Receipt};
 use crate::terminal::{self, GOOD, HEADING, inert};
 
-/// Add pifold to Pi, or take it out again
+/// Add pifold to Pi, or remove it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pifold setup\n  pifold setup --remove")]
 pub struct Args {

@@ -20,7 +20,7 @@ Examples:
   pifold verify --store /backup --root 08ce…    Check that a copy has all that the original had
   pifold verify --sources --derived --replay    Check everything";
 
-/// Check every frame, hash and chain of the store
+/// Check the store for damage
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -33,7 +33,7 @@ pub struct Args {
     /// Also check the caches in derived/ against the log
     #[arg(long)]
     derived: bool,
-    /// Also recompute every recorded cut and prune
+    /// Also replay every recorded cut and prune
     #[arg(long)]
     replay: bool,
     /// Print JSON
@@ -97,7 +97,7 @@ impl Args {
             if of_store.iter().any(|finding| finding.is_fault())
                 || findings.iter().any(|each| each.kind == "derived")
             {
-                terminal::notice("`pifold repair` mends what can be mended");
+                terminal::notice("`pifold repair` fixes what can be fixed");
             }
         }
         Ok(if faults == 0 { Outcome::Success } else { Outcome::Finding })

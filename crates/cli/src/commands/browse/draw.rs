@@ -80,7 +80,7 @@ fn list(frame: &mut Frame, area: Rect, app: &mut App) {
     }
     let is_narrowed = app.narrowing.labels()[..3].iter().any(|&(_, _, is_set)| is_set);
     if app.sessions.is_empty() {
-        remark(frame, area, "No session is stored yet; `pifold index` takes in Pi's.");
+        remark(frame, area, "No session is stored yet; `pifold index` stores Pi's.");
     } else if !app.is_searching() {
         remark(
             frame,

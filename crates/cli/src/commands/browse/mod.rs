@@ -32,7 +32,7 @@ use crate::filters::Filters;
 use crate::source::{self, Stored};
 
 const EXAMPLES: &str = "\
-Type to search. Enter reads a session, and Ctrl-R resumes it in Pi. The bottom line has the other keys.
+Type to search. Enter reads a session, and Ctrl+R resumes it in Pi. The bottom line has the other keys.
 
 Examples:
   pifold browse                             Every session, the newest first

@@ -35,10 +35,10 @@ pub struct Args {
     session: Option<PathBuf>,
     /// Another, to compare it with
     other: Option<PathBuf>,
-    /// A cut, by its number on the branch; twice, one for each side [default: the last]
+    /// A cut, by its number on the branch. Give it twice to compare two cuts [default: the last]
     #[arg(long, value_name = "N")]
     cut: Vec<NonZeroUsize>,
-    /// The branch that ends at this entry id; twice, one for each side
+    /// The branch that ends at this entry id. Give it twice to compare two branches
     #[arg(long, value_name = "ID")]
     leaf: Vec<String>,
     /// Compare the recorded summary with the one that pifold writes for the same entries

@@ -20,7 +20,7 @@ Examples:
   pifold doctor
   pifold doctor --json | jq 'select(.state != \"ok\")'";
 
-/// Check the set-up, and say how to mend what is wrong
+/// Check the set-up, and say how to fix what is wrong
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

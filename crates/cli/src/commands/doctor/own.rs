@@ -63,7 +63,7 @@ fn store(
     match Archive::open(&store).and_then(|archive| archive.verify(&|_| ())) {
         Ok(findings) if problems.is_empty() && findings.iter().any(Finding::is_fault) => {
             problems.push(
-                "the log is damaged; `pifold verify` says where, and `pifold repair` mends it".to_owned(),
+                "the log is damaged; `pifold verify` says where, and `pifold repair` fixes it".to_owned(),
             );
         }
         Ok(_) => {}

@@ -26,10 +26,10 @@ Revoke the secret too: a provider has seen it.
 
 Examples:
   pifold scrub --find                   List what looks like a secret, masked
-  pifold scrub --files                  Take a text out of the store and the session files
+  pifold scrub --files                  Erase a text from the store and the session files
   pifold scrub --yes < leaked-key.pem   A text of several lines";
 
-/// Take a secret out of the store, and keep it out
+/// Erase a secret from the store, and keep it out
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

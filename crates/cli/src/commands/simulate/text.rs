@@ -12,10 +12,10 @@ use crate::terminal::{self, BAD, DIM, GOOD, HEADING, POINTER, counted, inert};
 const PLOT_CHARS: usize = 64;
 
 const NOTES: &str = "\
-Names unseen: of the earlier names (files, symbols, hashes) that the agent used in a tool call, those that were
-no longer in its context. It would have had to look them up.
-Rereads: of the edits that quote earlier lines of a file, those for which most of the lines were no longer in
-the context. The agent would have had to read the file again.
+Names unseen: how often a tool call used an earlier name (a file, a symbol, a hash) that was no longer in
+the context. The agent would have had to look it up.
+Rereads: how often an edit quoted earlier lines of a file, most of which were no longer in the context.
+The agent would have had to read the file again.
 
 This is an estimate. The conversation is held fixed, so it cannot see the extra turns that a lost detail costs.
 The bill is for input alone, in tokens of plain input, at the model's cache prices and rules.
@@ -35,7 +35,7 @@ pub fn plots(labels: [&str; 2], traces: [&Trace; 2], params: &Params) -> io::Res
     let [window, cut_at] = [params.window, params.cut_at_tokens].map(|tokens| grouped(tokens.0));
     writeln!(
         out,
-        "{HEADING}Context over the turns{HEADING:#} {DIM}(window {window}, cut at {cut_at}){DIM:#}"
+        "{HEADING}Context over the turns{HEADING:#} {DIM}(window {window}, threshold {cut_at}){DIM:#}"
     )?;
     let sizes = traces.map(Trace::sizes);
     let tallest = sizes.iter().flatten().copied().max().unwrap_or_default();
@@ -59,7 +59,7 @@ pub fn decisions(trace: &Trace, params: &Params) -> io::Result<()> {
 pub fn list_heading() -> io::Result<()> {
     writeln!(
         terminal::out(),
-        "{HEADING} bill  names unseen  rereads  sessions that would have gone otherwise{HEADING:#}"
+        "{HEADING} bill  names unseen  rereads  sessions that pifold would change{HEADING:#}"
     )
 }
 

@@ -18,7 +18,7 @@ use crate::{pager, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
-  pifold why src/retry.ts:42        One line, as it now stands
+  pifold why src/retry.ts:42        One line of today's file
   pifold why src/retry.ts:40-60     Several
   pifold why src/retry.ts           All of a file
   pifold why HEAD~2                 The lines that a commit added
