@@ -81,6 +81,19 @@ test("pi install brings the program, through to a cut; installed both ways, it l
 	);
 });
 
+const ON_LINUX = { skip: process.platform !== "linux" && "only Linux has two C libraries" };
+
+test("npm gives no program to a Linux with another libc, and Pi says to build it", ON_LINUX, async (t) => {
+	const home = new Home(t);
+	const [libc] = packages[0].manifest.libc;
+	home.write(join(home.path, ".npmrc"), `libc=${{ glibc: "musl", musl: "glibc" }[libc]}\n`);
+	await withRegistry(home, process.execPath, PI, "install", "npm:pi-fold");
+	const pi = await Pi.start(home, { setup: false });
+	await pi.prompt("Hello.");
+
+	assert.match(pi.notices.join("\n"), /is not installed; build pifold from source/);
+});
+
 test("the example of a host that embeds Pi compacts with the fold", async (t) => {
 	const home = new Home(t);
 	const piSettings = { defaultProvider: "loopback", defaultModel: "main" };

@@ -67,6 +67,23 @@ test("after an upgrade of the program, the extension and the daemon follow", asy
 	assert.deepEqual(pi.notices, []);
 });
 
+test("if the extension's core does not load, Pi says so once, and goes on without it", async (t) => {
+	const home = new Home(t);
+	const provider = await Pi.prepare(home);
+	rmSync(join(home.agent, "extensions/pifold/core.ts"));
+	const pi = await Pi.start(home, { provider });
+	await pi.prompt("Hello.");
+	await pi.prompt("Still there?");
+
+	assert.equal(pi.notices.length, 1);
+	assert.match(pi.notices[0], /^pifold is off until \/reload/);
+});
+
+test("a Pi that is given no prompt still reaches the daemon", async (t) => {
+	const pi = await Pi.start(new Home(t));
+	await until("the footer shows the context's size", () => /^pifold \d/.test(pi.footer));
+});
+
 function doctor(home) {
 	const { status, stdout } = home.run(["doctor", "--json"]);
 	const checks = stdout.trim().split("\n").map(JSON.parse);

@@ -42,8 +42,17 @@ function platformPackage(out: string): string {
 		license: "MIT",
 		os: [process.platform],
 		cpu: [process.arch],
+		libc: libc(),
 		bin: Object.fromEntries(programs.map((program) => [basename(program), `bin/${basename(program)}`])),
 	});
+}
+
+/** The C library that the programs were built on, so that npm gives them to no Linux that has the other. */
+function libc(): string[] | undefined {
+	// Anywhere else, npm refuses a package that names one.
+	if (process.platform !== "linux") return undefined;
+	const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+	return [header.glibcVersionRuntime ? "glibc" : "musl"];
 }
 
 function piPackage(out: string): string {

@@ -1,12 +1,9 @@
 /** Saying what was cut or pruned: a line in the chat, and an event for other extensions. */
 
 import type { CustomEntryDraft, ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
-import { Text } from "@earendil-works/pi-tui";
-import { counted, inert, tell, tokens } from "./display.ts";
+import { LINE_TYPE } from "./cards.ts";
+import { counted, tell, tokens } from "./display.ts";
 import type { Made, Rule } from "./protocol.ts";
-
-/** The `customType` of a line. The model never sees one, and no decision depends on one. */
-const LINE_TYPE = "pifold-line";
 
 const REASONS: Partial<Record<Rule, string>> = {
 	overLimit: "the context reached the threshold",
@@ -16,13 +13,6 @@ const REASONS: Partial<Record<Rule, string>> = {
 	piThreshold: "the context was full",
 	overflow: "the provider refused the request",
 };
-
-export function registerAnnouncements(pi: ExtensionAPI): void {
-	pi.registerEntryRenderer<string>(
-		LINE_TYPE,
-		({ data }, _, theme) => new Text(theme.fg("dim", inert(String(data))), 1, 0),
-	);
-}
 
 /** Says now what has been decided. */
 export function announce(pi: ExtensionAPI, ctx: ExtensionContext, made: Made[]): void {

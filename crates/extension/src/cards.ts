@@ -1,9 +1,12 @@
-/** How the messages that pifold hands to the agent look in Pi's chat: one line, until they are expanded. */
+/** How pifold's entries look in Pi's chat. A message that it hands to the agent is one line, until it is expanded. */
 
 import { type ExtensionAPI, keyHint } from "@earendil-works/pi-coding-agent";
 import { Text } from "@earendil-works/pi-tui";
 import { inert, tokens } from "./display.ts";
 import { CUSTOM_TYPE, HANDOFF_TYPE, SUMMARY_TYPE } from "./protocol.ts";
+
+/** The `customType` of a line about a cut or a prune. The model never sees one, and no decision depends on one. */
+export const LINE_TYPE = "pifold-line";
 
 export interface Card {
 	headline: string;
@@ -16,6 +19,10 @@ export interface Card {
 const TITLES = { [CUSTOM_TYPE]: "recall", [HANDOFF_TYPE]: "handoff from", [SUMMARY_TYPE]: "brought in" };
 
 export function registerCards(pi: ExtensionAPI): void {
+	pi.registerEntryRenderer<string>(
+		LINE_TYPE,
+		({ data }, _, theme) => new Text(theme.fg("dim", inert(String(data))), 1, 0),
+	);
 	for (const [customType, title] of Object.entries(TITLES)) {
 		pi.registerMessageRenderer<Card>(customType, ({ content, details }, { expanded }, theme) => {
 			if (!details?.headline || typeof content !== "string") return undefined;

@@ -1,6 +1,7 @@
 /** `/fold`, the person's one command. */
 
-import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
+import type { ExtensionAPI, ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+import type { AutocompleteItem } from "@earendil-works/pi-tui";
 import type { Advisors } from "./advisors/index.ts";
 import { messageOf, tell } from "./display.ts";
 import { handoff } from "./handoff.ts";
@@ -34,15 +35,19 @@ const SUBCOMMANDS: Subcommand[] = [
 	help,
 ];
 
-export function registerCommand(pi: ExtensionAPI, link: Link, advisors: Advisors): void {
-	pi.registerCommand("fold", {
-		description: "Cut, prune, search and hand over sessions with pifold",
-		getArgumentCompletions(prefix) {
+export interface FoldCommand {
+	complete(prefix: string): AutocompleteItem[];
+	run(line: string, ctx: ExtensionCommandContext): Promise<void>;
+}
+
+export function foldCommand(pi: ExtensionAPI, link: Link, advisors: Advisors): FoldCommand {
+	return {
+		complete(prefix) {
 			// With a completion on offer, Enter would only accept it.
 			const matching = SUBCOMMANDS.filter(({ name }) => name.startsWith(prefix) && name !== prefix);
 			return matching.map((each) => ({ value: each.name, label: usage(each), description: each.about }));
 		},
-		async handler(line, ctx) {
+		async run(line, ctx) {
 			let [, name = "", words = ""] = /^\s*(\S*)\s*(.*?)\s*$/s.exec(line) ?? [];
 			if (!name && ctx.hasUI) {
 				name = (await ctx.ui.select("pifold", menu()))?.split(" ")[0] ?? "";
@@ -62,7 +67,7 @@ export function registerCommand(pi: ExtensionAPI, link: Link, advisors: Advisors
 				tell(ctx, `pifold: ${messageOf(error)}`, "error");
 			}
 		},
-	});
+	};
 }
 
 function usage({ name, takes }: Subcommand): string {

@@ -13,24 +13,24 @@ const AT_ONCE = { recaps: 4, scores: 1 };
 const RECAP_TIMEOUT_SECS = 120;
 
 export class Advisors {
+	readonly #pi: ExtensionAPI;
 	readonly #link: Link;
 	readonly #lastRequest: LastRequest;
 	#recapper: Advisor;
 	#scorer: Advisor;
 
 	constructor(pi: ExtensionAPI, link: Link) {
-		const fresh = (): [Advisor, Advisor] => [
-			new Advisor(pi, "pifold_recap", AT_ONCE.recaps),
-			new Advisor(pi, "pifold_score", AT_ONCE.scores),
-		];
+		this.#pi = pi;
 		this.#link = link;
 		this.#lastRequest = new LastRequest(pi);
-		[this.#recapper, this.#scorer] = fresh();
-		pi.on("session_shutdown", () => {
-			this.#recapper.close();
-			this.#scorer.close();
-			[this.#recapper, this.#scorer] = fresh();
-		});
+		[this.#recapper, this.#scorer] = fresh(pi);
+	}
+
+	/** Ends the calls of a session that is over, and counts anew. */
+	reset(): void {
+		this.#recapper.close();
+		this.#scorer.close();
+		[this.#recapper, this.#scorer] = fresh(this.#pi);
 	}
 
 	/** Puts the daemon's questions, and returns at once. */
@@ -63,4 +63,8 @@ export class Advisors {
 			["Scorer", scorer ? `${scorer}: ${this.#scorer.status}` : "off"],
 		];
 	}
+}
+
+function fresh(pi: ExtensionAPI): [Advisor, Advisor] {
+	return [new Advisor(pi, "pifold_recap", AT_ONCE.recaps), new Advisor(pi, "pifold_score", AT_ONCE.scores)];
 }

@@ -3,7 +3,8 @@
 import type { Card } from "../cards.ts";
 import { tell } from "../display.ts";
 import { CUSTOM_TYPE, type HitList, type ListedHit } from "../protocol.ts";
-import { recall, textOf } from "../recall.ts";
+import { recall } from "../recall.ts";
+import { textOf } from "../recall-tool.ts";
 import type { Invocation } from "../subcommand.ts";
 import { age, type Choices, type Listing, type Scope, type Search } from "./choices.ts";
 import { chooseInDialog } from "./dialog.ts";
