@@ -162,6 +162,21 @@ test("the bill is in dollars, or else in tokens, and its caveat is on the first 
 	assert.deepEqual(shown, [`$${simulatedDollars.toFixed(2)}`, `$${recordedDollars.toFixed(2)}`]);
 });
 
+test("a simulation shows what it loses beside what it saves, and a recording does not", async (t) => {
+	const home = new Home(t);
+	const [file] = home.generate({ entries: 600, linear: true });
+	const page = await open(home, file, SMALL_WINDOW);
+	const [{ recorded, simulated }] = home.json("simulate", file, ...SMALL_WINDOW);
+	const { namesUnseen, namesUsed, rereads, quotingEdits } = simulated;
+
+	assert.ok(namesUnseen > recorded.namesUnseen);
+	assert.deepEqual((await page.locator("#losses").innerText()).match(/\d[\d,]*/g).map(numberIn), [
+		...[namesUnseen, namesUsed, recorded.namesUnseen],
+		...[rereads, quotingEdits, recorded.rereads],
+	]);
+	assert.ok(await (await open(home, file)).locator("#losses").isHidden());
+});
+
 test("a session with no reply says so, and shows no empty plot", async (t) => {
 	const home = new Home(t);
 	const empty = await open(home, session(home, []));

@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 
 use self::summary::Summary;
 use crate::trace::PART_NAMES;
-use crate::{Cut, Tariff, Trace, replay, simulate_under};
+use crate::{Cut, Losses, Tariff, Trace, replay, simulate_under};
 
 const PAGE: &str = include_str!("page/page.html");
 const STYLE: &str = concat!(
@@ -85,7 +85,11 @@ pub fn report_under(session: &Session, branch: &Branch, policy: Option<&Policy>)
         "entries": shown.end().index(),
         "totals": totals(&trace),
         "simulation": policy.map(|policy| {
-            json!({ "window": policy.params.window, "recorded": totals(&Trace::of(branch)) })
+            json!({
+                "window": policy.params.window,
+                "recorded": totals(&Trace::of(branch)),
+                "losses": { "recorded": Losses::of(branch), "simulated": Losses::of(shown) },
+            })
         }),
         "parts": PART_NAMES,
         "turns": turns.collect::<Value>(),

@@ -4,13 +4,14 @@
  * @typedef {[reply: number, size: number, cached: number, parts: number[], threshold: number | null]} Turn
  * @typedef {{requests: number, cuts: number, prunes: number, edits: number, meanRequest: number,
  *   largestRequest: number, billed: number, dollars: number | null}} Totals
+ * @typedef {{namesUsed: number, namesUnseen: number, quotingEdits: number, rereads: number}} Losses
+ * @typedef {{window: number, recorded: Totals, losses: {recorded: Losses, simulated: Losses}}} Simulation
  * @typedef {{kind: "cut" | "prune", after: number, turn: number, from: number, to: number, edits: number[],
  *   slot: number, time: string, why: {rule: string} | null, cut: {number: number, keptFrom: number} | null,
  *   replay: {differs: boolean, text: string} | null}} Recorded
  * @typedef {Recorded & {noun: "cut" | "prune" | "edit", number: number, name: string}} Decision
  * @typedef {{title: string, session: string, cwd: string, started: string, entries: number, totals: Totals,
- *   simulation: {window: number, recorded: Totals} | null, parts: string[], turns: Turn[],
- *   events: Recorded[]}} Overview
+ *   simulation: Simulation | null, parts: string[], turns: Turn[], events: Recorded[]}} Overview
  * @typedef {[sign: number, index: number, ...lengths: number[]]} Line
  * @typedef {{files: string[], names: string[]}} Names
  * @typedef {{text: string, headings: number[], pointers: number[], sections: {name: string, lines: Line[]}[],

@@ -3,7 +3,10 @@
 import { decisions, overview } from "./data.js";
 import { byId, counted, exact, fill, html, rough } from "./dom.js";
 
-/** @import { Child } from "./dom.js" */
+/**
+ * @import { Simulation } from "./data.js"
+ * @import { Child } from "./dom.js"
+ */
 
 const { simulation, totals } = overview;
 
@@ -41,6 +44,18 @@ function billView() {
 	return figureView(name, [money(totals.dollars), differenceView("dollars")], remark);
 }
 
+/** What the saving costs, by the names that `pifold simulate` uses. @param {Simulation["losses"]} losses */
+function lossesView({ recorded, simulated }) {
+	const { namesUnseen, namesUsed, rereads, quotingEdits } = simulated;
+	const [names, edits] = [counted(namesUsed, "earlier name"), counted(quotingEdits, "edit")];
+	return [
+		html("b", "", [`Names unseen: ${exact(namesUnseen)}`]),
+		` of ${names} in tool calls had left the context (${exact(recorded.namesUnseen)} as recorded). `,
+		html("b", "", [`Rereads: ${exact(rereads)}`]),
+		` of ${edits} quoted lines that had left it (${exact(recorded.rereads)} as recorded).`,
+	];
+}
+
 export function showFigures() {
 	const differing = decisions.filter((decision) => decision.replay?.differs).length;
 	const verdict = differing > 0 ? `${exact(differing)} differing on replay` : "none differs on replay";
@@ -60,4 +75,5 @@ export function showFigures() {
 		"The bill counts input only",
 		totals.dollars === null ? ", and a token read from the cache counts as a fraction of one." : ".",
 	]);
+	if (simulation?.losses.simulated.namesUsed) fill(byId("losses"), lossesView(simulation.losses));
 }
