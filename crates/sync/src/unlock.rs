@@ -13,11 +13,12 @@ use crate::survey::Survey;
 const KEY_LIMIT: usize = 16;
 const KEY_LIMIT_BYTES: u64 = 4096;
 
-/// If this fails, it has changed nothing. A remote that was in use and is empty now is set up only if `may_start_over`.
+/// If this fails, it has changed nothing. Only if a person has asked is a remote set up that was in use and is empty
+/// now, and is a known key read again.
 pub(crate) fn unlock(
     remote: &dyn Remote,
     keyring: &Keyring,
-    may_start_over: bool,
+    is_asked_for: bool,
     survey: &Survey,
     ledger: &mut Ledger,
     report: &mut Report,
@@ -37,7 +38,7 @@ pub(crate) fn unlock(
         }
     }
     if ledger.keys.is_empty() {
-        refuse_set_up(remote, survey, was_in_use && !may_start_over)?;
+        refuse_set_up(remote, survey, was_in_use && !is_asked_for)?;
         let (name, bytes) = keyring.make_key();
         ledger.keys.insert(name, bytes);
         report.is_new_remote = true;
@@ -52,7 +53,12 @@ pub(crate) fn unlock(
     }
     let Some((_, _, first)) = opened.first() else { return Err(Error::WrongKey(remote.name())) };
     for (name, bytes, _) in &opened {
-        if survey.keys.get(name) != Some(&(bytes.len() as u64)) {
+        let mut is_sound = survey.keys.get(name) == Some(&(bytes.len() as u64));
+        // Damage can keep the size. This machine would not miss the key, and a new one can read nothing without it.
+        if is_sound && is_asked_for {
+            is_sound = remote.get(&name.to_string())?.is_some_and(|there| Hash::of(&there) == name.0);
+        }
+        if !is_sound {
             remote.put(&name.to_string(), bytes.to_vec())?;
         }
     }
@@ -66,7 +72,7 @@ fn refuse_set_up(remote: &dyn Remote, survey: &Survey, may_be_unmounted: bool) -
     let remote = remote.name();
     if !survey.packs.is_empty() {
         return Err(Error::Refused(format!(
-            "{remote} has packs, but no sound key; if it is still being copied, wait, and else sync a machine that has used it"
+            "{remote} has packs, but no sound key; if it is still being copied, wait, and else run `pifold sync` on a machine that has used it"
         )));
     }
     if let Some(name) = survey.strangers.first() {

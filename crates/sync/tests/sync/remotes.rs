@@ -72,6 +72,15 @@ fn a_remote_that_has_lost_its_key_or_everything_is_made_whole() {
 }
 
 #[test]
+fn a_key_that_is_damaged_but_has_kept_its_size_is_put_back() {
+    let (cloud, laptop) = with_three_packs();
+    let key = cloud.objects().into_keys().find(|name| name.starts_with("key-")).unwrap();
+    cloud.state().replicas[0].get_mut(&key).unwrap()[100] ^= 1;
+    laptop.sync(&cloud);
+    assert_eq!(Machine::new("desktop").sync(&cloud).received_sessions, 3);
+}
+
+#[test]
 fn with_nothing_new_there_is_one_request_however_many_pages_the_listing_has() {
     let (cloud, mut laptop, desktop) = (Cloud::new(1), Machine::new("laptop"), Machine::new("desktop"));
     cloud.state().page_entries = 5;
@@ -84,8 +93,11 @@ fn with_nothing_new_there_is_one_request_however_many_pages_the_listing_has() {
     assert!(cloud.packs().len() > 20);
     for machine in [&laptop, &desktop] {
         cloud.state().requests = 0;
-        machine.sync(&cloud);
+        machine.try_sync(&cloud.replica(0), false).unwrap();
         assert_eq!(cloud.state().requests, 1);
+        // When a person asks, the key is checked too.
+        machine.sync(&cloud);
+        assert_eq!(cloud.state().requests, 1 + 2);
     }
     laptop.append("s", &prompt("news on the last page"));
     laptop.sync(&cloud);
