@@ -1,6 +1,6 @@
 //! A real remote, through `object_store`.
 
-use std::fs::DirBuilder;
+use std::fs::{self, DirBuilder};
 use std::io::ErrorKind;
 use std::os::unix::fs::DirBuilderExt;
 use std::pin::pin;
@@ -136,6 +136,16 @@ impl Remote for Bucket<'_> {
     }
 
     fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        if let Location::Folder(folder) = &self.location {
+            let path = folder.join(name);
+            return match fs::read(&path) {
+                Ok(bytes) => Ok(Some(bytes)),
+                Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+                Err(cause) => {
+                    Err(Error::Unreadable { object: path.display().to_string(), cause: cause.to_string() })
+                }
+            };
+        }
         self.ask(async { Ok(self.objects.get(&name.into()).await?.bytes().await?.into()) })
     }
 

@@ -14,6 +14,14 @@ pub enum Error {
         /// What the system said.
         cause: String,
     },
+    /// An object is there, and the system does not give its bytes.
+    #[error("cannot read {object}: {cause}")]
+    Unreadable {
+        /// Its path.
+        object: String,
+        /// What the system said.
+        cause: String,
+    },
     /// No key of the remote opens with the passphrase.
     #[error("wrong key: {0} was set up with another passphrase; nothing was changed")]
     WrongKey(String),

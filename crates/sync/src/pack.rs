@@ -33,6 +33,7 @@ pub(crate) enum Flaw {
     OtherKey,
     Newer,
     Malformed,
+    Unreadable,
 }
 
 impl fmt::Display for Flaw {
@@ -44,6 +45,7 @@ impl fmt::Display for Flaw {
             Self::OtherKey => "it was not made with this remote's key",
             Self::Newer => "a newer pifold wrote it; upgrade this one",
             Self::Malformed => "it is no pack of pifold's",
+            Self::Unreadable => "it cannot be read; check its permissions, and that it is not online-only",
         })
     }
 }

@@ -134,8 +134,11 @@ impl Round<'_> {
             if let Some(&bytes) = listed.get(name).filter(|&&bytes| bytes > pack::LIMIT_BYTES) {
                 return Ok(Some((bytes, Err(Flaw::Malformed))));
             }
-            let bytes = remote.get(&name.to_string())?;
-            Ok::<_, Error>(bytes.map(|bytes| (bytes.len() as u64, Pack::open(*name, &bytes, keys))))
+            match remote.get(&name.to_string()) {
+                Ok(bytes) => Ok(bytes.map(|bytes| (bytes.len() as u64, Pack::open(*name, &bytes, keys)))),
+                Err(Error::Unreadable { .. }) => Ok(Some((listed[name], Err(Flaw::Unreadable)))),
+                Err(error) => Err(error),
+            }
         };
         let mut fetched = Vec::new();
         for (&name, outcome) in names.iter().zip(parallel::map(names, read)) {

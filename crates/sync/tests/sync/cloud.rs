@@ -20,6 +20,8 @@ pub struct State {
     pub requests: usize,
     /// The request that fails, and whether it takes effect all the same.
     pub failure: Option<(usize, bool)>,
+    /// An object that is listed, and cannot be read.
+    pub unreadable: Option<String>,
 }
 
 #[derive(Clone)]
@@ -42,6 +44,7 @@ impl Cloud {
             page_entries: 1000,
             requests: 0,
             failure: None,
+            unreadable: None,
         }))
     }
 
@@ -139,6 +142,9 @@ impl Remote for Replica<'_> {
     }
 
     fn get(&self, name: &str) -> Result<Option<Vec<u8>>, Error> {
+        if self.0.state().unreadable.as_deref() == Some(name) {
+            return Err(Error::Unreadable { object: name.to_owned(), cause: "permission denied".to_owned() });
+        }
         self.request(|state| state.replicas[self.1].get(name).cloned())
     }
 

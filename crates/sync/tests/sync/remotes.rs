@@ -44,6 +44,19 @@ fn a_damaged_pack_is_named_and_skipped_and_its_writer_sends_it_again() {
 }
 
 #[test]
+fn a_pack_that_cannot_be_read_is_named_and_skipped_until_it_can() {
+    let (cloud, laptop) = with_three_packs();
+    let (desktop, unreadable) = (Machine::new("desktop"), cloud.packs().remove(1));
+    cloud.state().unreadable = Some(unreadable.clone());
+    let report = desktop.sync(&cloud);
+    assert_eq!((report.received_sessions, &report.skipped[0].name), (2, &unreadable));
+
+    cloud.state().unreadable = None;
+    assert!(desktop.sync(&cloud).skipped.is_empty());
+    assert_eq!(desktop.files(), laptop.files());
+}
+
+#[test]
 fn a_pack_of_another_remote_and_a_stray_file_are_named_and_left_alone() {
     let ((cloud, laptop), (other, _)) = (with_three_packs(), with_three_packs());
     let foreign = other.packs().remove(0);
