@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::name::Name;
+
 /// Sizes are those on the remote.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,7 +47,14 @@ pub struct Skipped {
 
 impl Skipped {
     pub(crate) fn stranger(name: String) -> Self {
-        Self { name, reason: "pifold did not write it".to_owned() }
+        // Dropbox and Syncthing add to the name of a file that they have copied.
+        let is_copy = name.split([' ', '.']).next().and_then(Name::parse).is_some();
+        let reason = if is_copy {
+            "it is a copy that another program made, and no forget or scrub reaches it; delete it"
+        } else {
+            "pifold did not write it; move it elsewhere"
+        };
+        Self { name, reason: reason.to_owned() }
     }
 }
 

@@ -69,6 +69,20 @@ fn a_pack_of_another_remote_and_a_stray_file_are_named_and_left_alone() {
 }
 
 #[test]
+fn a_conflicted_copy_is_told_from_a_stray_file() {
+    let (cloud, laptop) = with_three_packs();
+    let pack = cloud.packs().remove(0);
+    let copies =
+        [" (conflicted copy 2026-03-01)", ".sync-conflict-20260301"].map(|end| format!("{pack}{end}"));
+    for name in copies.into_iter().chain(["notes.txt".to_owned()]) {
+        cloud.state().replicas[0].insert(name, vec![1]);
+    }
+    let skipped = laptop.sync(&cloud).skipped;
+    let are_copies = Vec::from_iter(skipped.iter().map(|skipped| skipped.reason.contains("no forget")));
+    assert_eq!(are_copies, [false, true, true]);
+}
+
+#[test]
 fn a_remote_that_has_lost_its_key_or_everything_is_made_whole() {
     let (cloud, laptop) = with_three_packs();
     let desktop = Machine::new("desktop");
