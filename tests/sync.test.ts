@@ -168,6 +168,18 @@ test("with the setting the daemon syncs by itself, and a remote that is away is 
 	assert.match(desktop.json("doctor").find(({ check }) => check === "sync").message, /laptop: last exchange/);
 });
 
+test("a folder that was in use and is gone is set up anew only when it is named", (t) => {
+	const { laptop, remote } = machines(t);
+	new Diary(laptop).prompt("a zebra");
+	sync(laptop, remote);
+	rmSync(remote, { recursive: true });
+	const { status, stderr } = laptop.run(["sync"]);
+	assert.deepEqual([status, existsSync(remote)], [2, false]);
+	assert.match(stderr, /Is its drive mounted/);
+	assert.match(laptop.run(["sync", remote]).stderr, /has used that remote before/);
+	assert.equal(sync(laptop).setUp, false);
+});
+
 test("export --all writes every generation, and replaces only what it continues", (t) => {
 	const home = new Home(t);
 	const diary = new Diary(home, { name: "a.jsonl" }).prompt("before");

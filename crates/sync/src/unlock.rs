@@ -81,7 +81,7 @@ fn refuse_set_up(remote: &dyn Remote, survey: &Survey, may_be_unmounted: bool) -
         )));
     }
     if may_be_unmounted {
-        let cause = "it is empty now; if that is meant, `pifold sync` sets it up anew".to_owned();
+        let cause = "it is empty now; if that is meant, `pifold sync REMOTE` sets it up anew".to_owned();
         return Err(Error::Unreachable { remote, cause });
     }
     Ok(())

@@ -42,7 +42,15 @@ pub struct Args {
 impl Args {
     pub fn run(self, config: &Config) -> Result<Outcome> {
         let settings = source::settings(config);
-        let location = self.location(config, &settings)?;
+        let last = Standing::load(&config.store).remote;
+        let location = self.location(config, &settings, &last)?;
+        // A mount point with no drive on it is an empty folder, and what is sent there reaches nobody.
+        if self.remote.is_none() && location.to_string() == last && is_empty_folder(&location) {
+            bail!(
+                "cannot reach {last}: the folder is missing or empty. Is its drive mounted? To set it up anew, give it \
+                 to `pifold sync` by name"
+            );
+        }
         let secrets = surroundings::secrets(self.key_file.map(absolute).transpose()?);
         // Before any wait.
         secrets.passphrase(config, &settings)?;
@@ -52,24 +60,35 @@ impl Args {
         } else {
             print(&report)?;
         }
+        if report.is_new_remote && report.remote == last {
+            terminal::notice(
+                "this machine has used that remote before, and it was empty; if its drive is not mounted, delete what \
+                 was just written there",
+            );
+        }
         advise(&report, &settings);
         Ok(if report.skipped.is_empty() { Outcome::Success } else { Outcome::Finding })
     }
 
-    fn location(&self, config: &Config, settings: &Settings) -> Result<Location> {
+    fn location(&self, config: &Config, settings: &Settings, last: &str) -> Result<Location> {
         let from_here = |folder: &str| match absolute(folder) {
             Ok(path) if !folder.starts_with('~') => path,
             _ => config.resolve(folder),
         };
-        let last = Standing::load(&config.store).remote;
         let location = match (&self.remote, &settings.sync) {
             (Some(remote), _) => Location::parse(remote, from_here),
             (None, Some(remote)) => Location::parse(remote, |folder| config.resolve(folder)),
-            (None, None) if !last.is_empty() => Location::parse(&last, from_here),
+            (None, None) if !last.is_empty() => Location::parse(last, from_here),
             (None, None) => bail!("name a remote: a folder, or s3://BUCKET/PREFIX"),
         };
         location.map_err(Error::msg)
     }
+}
+
+/// One that is missing counts too.
+fn is_empty_folder(location: &Location) -> bool {
+    let Location::Folder(folder) = location else { return false };
+    !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none())
 }
 
 fn sync(client: &Client, request: SyncRequest) -> Result<Report> {
