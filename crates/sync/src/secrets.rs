@@ -45,6 +45,9 @@ impl Secrets {
     /// From the file that was named, or else the variable, or else the file that the settings name.
     pub fn passphrase(&self, config: &Config, settings: &Settings) -> Result<Passphrase, Error> {
         let path = match (&self.key_file, self.variables.get(KEY_VARIABLE)) {
+            (Some(path), _) if !path.exists() => {
+                return Err(Error::Refused(format!("the key file {} does not exist", path.display())));
+            }
             (Some(path), _) => path.clone(),
             (None, Some(text)) => return Ok(Passphrase::new(text)),
             (None, None) => config.resolve(settings.sync_key_file.as_deref().unwrap_or(KEY_FILE)),

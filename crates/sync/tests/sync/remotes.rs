@@ -175,6 +175,8 @@ fn the_passphrase_is_the_same_from_a_variable_and_from_a_file_that_only_its_owne
     let refusal = || passphrase(Secrets::default()).err().unwrap().to_string();
     assert!(refusal().contains("PIFOLD_SYNC_KEY"));
     let path = machine.path("pifold-sync.key");
+    let named = Secrets::new([], Some(path.clone()));
+    assert!(passphrase(named).err().unwrap().to_string().ends_with("does not exist"));
     fs::write(&path, "\u{feff}two words\r\n").unwrap();
     fs::set_permissions(&path, fs::Permissions::from_mode(0o640)).unwrap();
     assert!(refusal().contains("chmod 600"));
