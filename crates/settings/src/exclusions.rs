@@ -80,6 +80,11 @@ impl Exclusions {
         Some(format!("nothing is stored until `exclude` is mended: {}", flaw.kind()))
     }
 
+    /// The globs as they are matched, with the home folder and links written out.
+    pub fn spellings(&self) -> &[PathBuf] {
+        &self.spellings
+    }
+
     /// Whether both stand for the same globs, with the links as they were when each was made.
     pub fn is_like(&self, other: &Self) -> bool {
         self.spellings == other.spellings

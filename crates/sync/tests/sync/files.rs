@@ -118,6 +118,17 @@ fn an_excluded_session_neither_leaves_nor_comes_in_until_it_is_excluded_no_more(
 }
 
 #[test]
+fn an_excluded_session_stays_though_the_name_of_its_folder_was_scrubbed() {
+    let (cloud, mut laptop, _) = pair();
+    laptop.write("a", &(header_in("a", "/work/acme-corporation/app") + &prompt("never leaves")));
+    laptop.write("b", &(header_in("b", "/play/acme-corporation/app") + &prompt("may leave")));
+    laptop.settings.exclude = vec!["/work/acme-corporation".to_owned()];
+    laptop.scrub("acme-corporation");
+    laptop.sync(&cloud);
+    assert!(!cloud.plain_text().contains("never leaves") && cloud.plain_text().contains("may leave"));
+}
+
+#[test]
 fn a_copy_of_a_store_is_another_machine() {
     let (cloud, laptop, mut clone) = pair();
     laptop.write("s", &header("s"));
