@@ -195,3 +195,16 @@ test("export --all writes every generation, and replaces only what it continues"
 	assert.equal(home.pifold("export", "--all", "out"), "Wrote 1 session into out.\n");
 	assert.deepEqual(contents(out), { "a.jsonl": "mine", "a.2.jsonl": text(), "a.jsonl.generation-1": first });
 });
+
+test("export --all has an earlier generation that only another machine's copy knows", (t) => {
+	const { laptop, desktop, remote } = machines(t);
+	const diary = new Diary(laptop, { name: "a.jsonl" }).prompt("before");
+	const first = readFileSync(diary.file, "latin1");
+	const second = first.replace("before", "after");
+	laptop.pifold("index");
+	laptop.write(diary.file, second);
+	desktop.write(join(desktop.sessions, "written/a.jsonl"), second);
+	for (const home of [laptop, desktop]) sync(home, remote);
+	assert.equal(desktop.pifold("export", "--all", "out"), "Wrote 1 session into out.\n");
+	assert.deepEqual(contents(join(desktop.project, "out/written")), { "a.jsonl": second, "a.jsonl.generation-1": first });
+});

@@ -15,12 +15,19 @@ use crate::terminal::{self, counted, inert};
 
 /// The folders in `folder` are named as those that the files were in, so Pi can take it for its folder of sessions.
 pub fn run(archive: &Archive, folder: &Path) -> Result<()> {
-    let mut files = Vec::from_iter(archive.files().filter(|file| !archive.is_spare(file)));
+    let mut files = Vec::from_iter(archive.files());
     files.sort_by_key(|file| (!archive.is_own(file), file.path()));
     let (mut taken, mut losses) = (BTreeSet::new(), Vec::new());
+    let mut sessions = 0_usize;
     let bar = ProgressBar::new(files.len() as u64);
     for file in bar.wrap_iter(files.iter()) {
+        let is_spare = archive.is_spare(file);
+        sessions += usize::from(!is_spare);
         for generation in file.generations() {
+            // Another file has these lines, though not those of the earlier generations.
+            if is_spare && generation.number == file.latest().number {
+                continue;
+            }
             let loss = write(archive, file, generation, folder, &mut taken);
             losses.extend(loss.with_context(|| format!("cannot write into {}", folder.display()))?);
         }
@@ -29,7 +36,7 @@ pub fn run(archive: &Archive, folder: &Path) -> Result<()> {
     writeln!(
         terminal::out(),
         "Wrote {} into {}.",
-        counted(files.len(), "session"),
+        counted(sessions, "session"),
         inert(&folder.to_string_lossy())
     )?;
     terminal::notices(&losses);
