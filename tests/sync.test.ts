@@ -120,6 +120,17 @@ test("another machine's sessions are not deleted ones, and one that both have is
 	assert.equal(desktop.pifold("forget", "--deleted", "--yes"), "");
 });
 
+test("deleting a resumed copy does not hide the other machine's session from the agent", async (t) => {
+	const { laptop, desktop, remote } = machines(t, { settings: { agentScope: "all" } });
+	const [theirs, asking] = [new Diary(laptop).prompt("a zebra"), new Diary(desktop).prompt("hello")];
+	for (const home of [laptop, desktop]) sync(home, remote);
+	const copy = desktop.pifold("resume", theirs.id, "--print").trim();
+	desktop.pifold("index");
+	rmSync(copy);
+	await until("the copy counts as deleted", () => desktop.json("sessions", "--all").some(({ deleted }) => deleted));
+	assert.equal((await asking.hits({ query: "zebra", scope: "all" })).length, 1);
+});
+
 test("a scrub reaches the other machine's log and caches, and its decisions still replay", async (t) => {
 	const { laptop, desktop, remote } = machines(t, { settings: { prune: false } });
 	const pi = await Pi.start(laptop, { window: 48_000 });

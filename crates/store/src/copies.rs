@@ -2,13 +2,17 @@
 
 use pifold_log::Hash;
 
-use crate::{Archive, Generation, StoredFile};
+use crate::{Archive, Generation, State, StoredFile};
 
 impl Archive {
-    /// Whether `file` is another machine's, and another file of its session has all its lines.
+    /// Whether `file` is another machine's, and another file of its session has all its lines. A deleted copy does not
+    /// stand for a file that is present, since only that file's machine can call it deleted.
     #[doc(hidden)]
     pub fn is_spare(&self, file: &StoredFile) -> bool {
-        !self.is_own(file) && self.copies_of(file).any(|copy| self.outdoes(copy, file))
+        let stands_for_it = |copy: &StoredFile| {
+            (copy.state() != State::Deleted || file.state() == State::Deleted) && self.outdoes(copy, file)
+        };
+        !self.is_own(file) && self.copies_of(file).any(stands_for_it)
     }
 
     /// The longest file of another machine that has all the lines of `file`, and more.
