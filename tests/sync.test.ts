@@ -154,6 +154,13 @@ test("a scrub reaches the other machine's log and caches, and its decisions stil
 	}
 });
 
+test("a scrub of a text that has not arrived yet says that it reaches nothing", (t) => {
+	const { laptop, desktop, remote } = machines(t);
+	new Diary(laptop).prompt(`Deploy with ${SECRET}.`);
+	for (const home of [desktop, laptop]) sync(home, remote);
+	assert.match(desktop.run(["scrub", "--yes"], { input: SECRET }).stderr, /nothing is scrubbed on other machines/);
+});
+
 test("with the setting the daemon syncs by itself, and a remote that is away is no problem", async (t) => {
 	const { laptop, desktop } = machines(t, { env: { PIFOLD_SYNC_KEY: "" } });
 	const drive = join(laptop.path, "drive");

@@ -78,6 +78,12 @@ impl Args {
             finish_earlier_scrubs(config, &secret)?;
             self.print_json(&survey)?;
             terminal::notice("no hit: neither the store nor a session file holds the text");
+            if Archive::open(&config.store)?.is_shared() {
+                terminal::notice(
+                    "so nothing is scrubbed on other machines or the remote; run `pifold sync` and try again, or scrub \
+                     where the text is",
+                );
+            }
             return Ok(Outcome::Finding);
         }
         let scope = if self.files { "the store and the files" } else { "the store" };
