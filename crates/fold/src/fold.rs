@@ -32,6 +32,7 @@ impl Fold {
 
     /// Makes each entry of `batch` the leaf in turn, and lets go of the text of the outlines before them. So a
     /// branch of any length is folded with little of its text in memory. What a summary quotes is read again.
+    #[doc(hidden)]
     pub fn push_outlines(&mut self, batch: Vec<Outlined>, params: &Params) {
         let start = self.history.end();
         for Outlined { entry, message, .. } in batch {
@@ -124,6 +125,7 @@ impl Fold {
 
     /// If [`Self::decide`] would cut, the first position that is kept and the summary. This makes no record, and so
     /// spares hashing the whole branch.
+    #[doc(hidden)]
     pub fn preview_cut(&mut self, params: &Params, trigger: Trigger) -> Option<(Position, String)> {
         self.catch_up(params);
         let plan = decide::decide(&self.history, &self.sections, &mut self.outputs, params, trigger)?;

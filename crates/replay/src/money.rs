@@ -35,6 +35,7 @@ impl Tariff {
     }
 
     /// One price for all the requests of `branch`.
+    #[doc(hidden)]
     pub fn flat(branch: &Branch, dollars_per_token: f64) -> Self {
         Self { dollars_per_token: vec![Some(dollars_per_token); branch.end().index()] }
     }

@@ -9,6 +9,7 @@ use pifold_session::{Block, Body, Branch, Entry, EntryId, Message, Role, Tokens,
 ///
 /// Each request keeps its time and its counted size. Whether it found the cache is worked out anew, from the pause
 /// before it: what the recorded provider had cached says nothing of this one.
+#[doc(hidden)]
 pub fn answered_by(recorded: &Branch, model: &Model) -> Branch {
     let mut history = History::default();
     history.push(Arc::new(Entry::new(EntryId("+model".to_owned()), String::new(), model.to_body())));
@@ -25,6 +26,7 @@ pub fn answered_by(recorded: &Branch, model: &Model) -> Branch {
 /// `recorded` with nothing that came of its host, its tokenizer or its person's pace: no counts, thinking or pauses.
 ///
 /// So four characters are a token, a system prompt counts only if the session holds it, and the cache never expires.
+#[doc(hidden)]
 pub fn text_only(recorded: &Branch) -> Branch {
     let began = recorded.slots().first().map(|slot| slot.entry.timestamp.clone()).unwrap_or_default();
     let bare = |entry: &Entry| {

@@ -138,12 +138,14 @@ impl Entry {
 
     /// Whether it is a message whose blocks have stayed in the file. Its role, its size and its hash are those of
     /// the whole. Only [`Session::outline`](crate::Session::outline) makes such entries.
+    #[doc(hidden)]
     pub fn is_outline(&self) -> bool {
         self.origin.is_some()
     }
 
     /// The whole message of an outline, from its file. If that fails, it is the outline's, and
     /// [`Session::check_outlines`](crate::Session::check_outlines) says why.
+    #[doc(hidden)]
     pub fn read_message(&self) -> Option<Message> {
         self.origin.as_ref()?.message(self).or_else(|| self.message().cloned())
     }

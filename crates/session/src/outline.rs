@@ -14,6 +14,7 @@ const BATCH_BYTES: usize = 1 << 20;
 
 /// An entry, and what is left out of it.
 #[derive(Debug)]
+#[doc(hidden)]
 #[non_exhaustive]
 pub struct Outlined {
     /// The entry.
@@ -27,6 +28,7 @@ impl Session {
     /// No entry has a [`Charge`](crate::Charge) or a [`Detail::Diff`](crate::Detail::Diff).
     ///
     /// `visit` is given all entries in the file's order, a batch at a time, while the next batch is parsed.
+    #[doc(hidden)]
     pub fn outline(file: File, visit: impl FnMut(Vec<Outlined>) + Send) -> Result<Self, Error> {
         let origin = Arc::new(Origin { file, failure: OnceLock::new() });
         let mut session = Self::default();
@@ -55,6 +57,7 @@ impl Session {
 
     /// Fails if the text of an outline was asked for, and the file no longer had it. What was made of the
     /// session is then wrong.
+    #[doc(hidden)]
     pub fn check_outlines(&self) -> Result<(), Error> {
         match self.origin.as_ref().and_then(|origin| origin.failure.get()) {
             Some(failure) => Err(io::Error::other(failure.clone()).into()),
@@ -70,6 +73,7 @@ impl Session {
 
 impl Branch {
     /// Gives `visit` the entries from the root on, a batch at a time, with the text of outlines read again.
+    #[doc(hidden)]
     pub fn read_outlines(&self, visit: impl FnMut(Vec<Outlined>) + Send) {
         let mut rest = self.slots();
         let batches = std::iter::from_fn(|| {

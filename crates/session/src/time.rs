@@ -1,6 +1,7 @@
 //! The times that a session records.
 
 /// The Unix time of a header's or an entry's `timestamp`, unless that is unreadable.
+#[doc(hidden)]
 pub fn unix_secs(timestamp: &str) -> Option<i64> {
     Some(timestamp.parse::<jiff::Timestamp>().ok()?.as_second())
 }
