@@ -84,7 +84,10 @@ impl Cut {
 pub(crate) fn read(slot: &Slot) -> Option<(String, Position)> {
     match (&slot.entry.body, Note::of(&slot.entry.body)) {
         (Body::Compaction(cut), _) => Some((cut.summary.clone(), slot.refers_to?)),
-        (_, Some(Note::Pending(decision))) => decision.summary.zip(decision.record.kept_from),
+        (_, Some(Note::Pending(decision))) => {
+            // A damaged record may name a position far past the branch's end.
+            Some((decision.summary?, decision.record.kept_from?.min(slot.position)))
+        }
         _ => None,
     }
 }

@@ -80,7 +80,12 @@ fn after_an_older_copy_replaces_a_file_each_entry_is_found_once_in_its_last_gene
     home.store("a.jsonl", &copy(1));
     expect(&home, [None, Some(2), Some(1)]);
 
-    fs::write(home.config.store.join("derived/keywords/meta.json"), "damaged").unwrap();
+    for file in fs::read_dir(home.config.store.join("derived/keywords")).unwrap() {
+        let path = file.unwrap().path();
+        if path.extension().is_some_and(|extension| extension == "term") {
+            fs::remove_file(path).unwrap();
+        }
+    }
     home.index.keywords.rebuild_if_unsound(&home.config.store);
     assert_eq!(home.index.keywords.status().sessions, 0);
     home.catch_up();

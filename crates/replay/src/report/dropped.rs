@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use pifold_fold::History;
 use pifold_fold::text::names::{Kind, scan};
 use pifold_fold::text::secrets;
-use pifold_session::{Position, Role};
+use pifold_session::{Position, Role, strings_in};
 use serde_json::{Value, json};
 
 use super::entries::touches_credentials;
@@ -53,7 +53,12 @@ fn said(history: &History, at: Position) -> Option<String> {
     if !matches!(message.role, Role::User | Role::Assistant(_)) || touches_credentials(history, at) {
         return None;
     }
-    Some(secrets::mask(&text(message)).into_owned())
+    // Only the values of a call's arguments: their keys, such as `oldText`, are the tool's own words.
+    let mut said = Vec::from_iter(message.texts().map(str::to_owned));
+    for call in message.calls() {
+        strings_in(&call.arguments, &mut |text| said.push(text.to_owned()));
+    }
+    Some(secrets::mask(&said.join("\n")).into_owned())
 }
 
 fn names_in(text: &str) -> Names<'_> {

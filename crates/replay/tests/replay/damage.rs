@@ -39,7 +39,10 @@ fn no_number_in_a_record_stops_a_tool_and_none_that_states_a_result_goes_unnotic
             Context::of(&branch, None);
             simulate(&branch, &params);
             Losses::of(&branch);
-            Cut::all(&branch).iter().for_each(|cut| drop(cut.refold(&branch, &params)));
+            for cut in Cut::all(&branch) {
+                assert!(cut.kept_from <= branch.end(), "{pointer} = {number}");
+                cut.refold(&branch, &params);
+            }
             report(&session, &branch, None);
             let is_input = pointer.contains("/params/") || pointer.ends_with("/fold");
             assert!(is_input || replay(&session)[0].differs(), "{pointer} = {number}");

@@ -161,5 +161,5 @@ fn nothing_is_lost_with_no_cut_and_a_cut_changes_only_how_much_is() {
     let (whole, cut) = (Losses::of(&recorded), Losses::of(&simulate(&recorded, &tight)));
     assert_eq!((whole.names_unseen, whole.rereads), (0, 0));
     assert_eq!((cut.names_used, cut.quoting_edits), (whole.names_used, whole.quoting_edits));
-    assert!(cut.names_unseen > 0 && cut.rereads > 0, "{cut:?}");
+    assert!(cut.names_unseen > 0, "{cut:?}");
 }

@@ -178,7 +178,8 @@ fn a_saving_is_against_the_same_prices() {
         priced_reply(&mut recorder, "claude-opus-5-5", [read, 10_000], [0.2, 5.0]);
     }
     recorder.note(Note::Command(Command::Cut { keep: Some(0) }));
-    recorder.decide(&params(), Trigger::Turn).unwrap();
+    // In this window, Pi alone would not have cut.
+    recorder.decide(&Params::new(Tokens(200_000), Params::PI_RESERVE), Trigger::Turn).unwrap();
     let size = recorder.fold.history().ledger().estimate().0;
     priced_reply(&mut recorder, "claude-opus-5-5", [0, size], [0.2, 5.0]);
 
