@@ -105,7 +105,7 @@ test("scrolling in an entry, or beside it, leaves the page where it was", async 
 	assert.equal(await page.locator("dialog .text").innerText(), "Short.");
 	await scrollAround();
 	await page.mouse.click(10, 150);
-	await untilHash(page, "#cut=1");
+	await untilHash(page, "");
 	assert.equal(await page.evaluate("scrollY"), before);
 });
 

@@ -137,9 +137,9 @@ test("a recording's threshold follows /fold threshold and /fold off, and none is
 		while (numberIn(await page.locator("#turn-reply").innerText()) < reply) await page.keyboard.press("ArrowRight");
 		return threshold(page);
 	};
-	const [{ record }] = home.json("replay", RECORDED);
+	const [, explained] = /asked to reset: .* threshold of ([\d,]+)/.exec(home.pifold("replay", RECORDED, "--explain"));
 
-	assert.equal(numberIn(await afterPrompt("Read the reports")), record.params.cutAtTokens);
+	assert.equal(await afterPrompt("Read the reports"), `threshold ${explained}`);
 	assert.equal(await afterPrompt("Go on, past the limit."), "threshold 3,500");
 	assert.equal(await afterPrompt("Go on, past Pi's threshold."), "threshold none");
 

@@ -127,7 +127,7 @@ test("deleting a resumed copy does not hide the other machine's session from the
 	const copy = desktop.pifold("resume", theirs.id, "--print").trim();
 	desktop.pifold("index");
 	rmSync(copy);
-	await until("the copy counts as deleted", () => desktop.json("sessions", "--all").some(({ deleted }) => deleted));
+	await until("the copy counts as deleted", () => desktop.json("sessions").some(({ deleted }) => deleted));
 	assert.equal((await asking.hits({ query: "zebra", scope: "all" })).length, 1);
 });
 

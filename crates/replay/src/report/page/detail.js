@@ -12,7 +12,7 @@ import { summaryView } from "./summary.js";
 /** @import { Decision } from "./data.js" */
 
 /** How much of a decision must be on the screen once it is chosen, in pixels. */
-const START_HEIGHT = 300;
+const START_HEIGHT = 380;
 
 const detail = byId("detail");
 
