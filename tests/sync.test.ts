@@ -224,5 +224,8 @@ test("export --all has an earlier generation that only another machine's copy kn
 	desktop.write(join(desktop.sessions, "written/a.jsonl"), second);
 	for (const home of [laptop, desktop]) sync(home, remote);
 	assert.equal(desktop.pifold("export", "--all", "out"), "Wrote 1 session into out.\n");
-	assert.deepEqual(contents(join(desktop.project, "out/written")), { "a.jsonl": second, "a.jsonl.generation-1": first });
+	assert.deepEqual(contents(join(desktop.project, "out/written")), {
+		"a.jsonl": second,
+		"a.jsonl.generation-1": first,
+	});
 });
