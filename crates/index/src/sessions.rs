@@ -8,10 +8,11 @@ use std::io::Read;
 use std::ops::ControlFlow;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use foldhash::HashSet;
-use pifold_project::{Checkouts, Projects};
+use pifold_project::{Checkouts, ProjectReader, Projects};
 use pifold_search::{FileKey, Origin};
 use pifold_session::{Entry, LINE_LIMIT_BYTES, Line, Session, SessionId};
 use pifold_settings::Exclusions;
@@ -27,6 +28,7 @@ use crate::superseded::scan_superseded;
 pub struct Sessions {
     store: SharedStore,
     checkouts: Checkouts,
+    projects: Arc<ProjectReader>,
 }
 
 /// One file of the store.
@@ -89,7 +91,8 @@ impl StoredSession {
 
 impl Sessions {
     pub(crate) fn new(store: SharedStore, checkouts: Checkouts) -> Self {
-        Self { store, checkouts }
+        let projects = Arc::new(ProjectReader::new(store.clone(), checkouts.clone()));
+        Self { store, checkouts, projects }
     }
 
     /// What tells a folder's project.
@@ -99,7 +102,7 @@ impl Sessions {
 
     /// The sessions by project, as they are now.
     pub fn projects(&self) -> Projects {
-        Projects::of(&self.store, &self.checkouts)
+        self.projects.read()
     }
 
     /// Every session, the newest first.

@@ -8,10 +8,11 @@
 mod checkouts;
 mod counterpart;
 mod git;
+mod grouping;
 mod keys;
 mod projects;
 mod record;
 
 pub use checkouts::Checkouts;
-pub use projects::{Project, Projects};
+pub use projects::{Project, ProjectReader, Projects};
 pub use record::note_projects;

@@ -1,11 +1,14 @@
-//! The stored sessions, grouped by the keys that they share.
+//! The projects of a store, and the sessions of each.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use foldhash::{HashMap, HashSet};
-use pifold_store::{FileId, Hash, ProjectFact, SharedStore};
+use foldhash::HashSet;
+use parking_lot::Mutex;
+use pifold_store::{FileId, Hash, SharedStore};
 
 use crate::checkouts::Checkouts;
+use crate::grouping::{Grouping, Member};
 
 /// A project, as the person is shown it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,55 +19,44 @@ pub struct Project {
     pub name: String,
 }
 
+/// Gives the projects of a store. Each search asks for them, so the sessions are grouped anew only after a write.
+pub struct ProjectReader {
+    store: SharedStore,
+    checkouts: Checkouts,
+    last: Mutex<Option<Arc<Grouping>>>,
+}
+
+impl ProjectReader {
+    /// It reads nothing yet.
+    pub fn new(store: SharedStore, checkouts: Checkouts) -> Self {
+        Self { store, checkouts, last: Mutex::default() }
+    }
+
+    /// The projects as they are now.
+    pub fn read(&self) -> Projects {
+        let last = self.last.lock().clone();
+        let grouping = match last {
+            Some(last) if last.revision == Some(self.store.revision()) => last,
+            _ => Arc::new(Grouping::of(&self.store, &self.checkouts)),
+        };
+        *self.last.lock() = Some(grouping.clone());
+        let projects = vec![OnceLock::new(); grouping.groups.len()];
+        Projects { checkouts: self.checkouts.clone(), grouping, projects }
+    }
+}
+
 /// The projects of a store, as they were when this was made.
 pub struct Projects {
     checkouts: Checkouts,
-    groups: Vec<Group>,
-    /// Each file's group, and its place in that.
-    places: HashMap<FileId, (usize, usize)>,
-}
-
-struct Group {
-    project: Project,
-    /// The newest first.
-    members: Vec<Member>,
-}
-
-struct Member {
-    file: FileId,
-    cwd: PathBuf,
-    fact: ProjectFact,
+    grouping: Arc<Grouping>,
+    /// That of each group. The disk is asked only about those that are wanted.
+    projects: Vec<OnceLock<Project>>,
 }
 
 impl Projects {
-    /// A file whose project is not recorded yet counts as of the folder that it seems to be in.
-    pub fn of(store: &SharedStore, checkouts: &Checkouts) -> Self {
-        let mut files = Vec::new();
-        store.read(|store| {
-            files.extend(store.files().map(|file| (file.id(), store.about(file), store.project(file.id()))));
-        });
-        files.sort_by(|(_, one, _), (_, other, _)| other.started.cmp(&one.started));
-        let (mut guesses, mut members) = (HashMap::default(), Vec::new());
-        for (file, about, recorded) in files {
-            let cwd = PathBuf::from(about.cwd);
-            let fact = match recorded {
-                Some(fact) => fact,
-                None => guesses.entry(cwd.clone()).or_insert_with(|| checkouts.guess(&cwd)).clone(),
-            };
-            members.push(Member { file, cwd, fact });
-        }
-
-        let (mut groups, mut places) = (Vec::new(), HashMap::default());
-        for members in chained(members) {
-            places.extend(members.iter().enumerate().map(|(at, member)| (member.file, (groups.len(), at))));
-            groups.push(Group { project: project_of(&members, checkouts), members });
-        }
-        Self { checkouts: checkouts.clone(), groups, places }
-    }
-
     /// The project of a stored file.
     pub fn of_file(&self, file: FileId) -> Option<&Project> {
-        self.places.get(&file).map(|&(group, _)| &self.groups[group].project)
+        self.grouping.places.get(&file).map(|&(group, _)| self.of_group(group))
     }
 
     /// The top of the checkout that a stored file's session worked in.
@@ -96,13 +88,13 @@ impl Projects {
             return self.files_around(name);
         }
         let mut files = HashSet::default();
-        for Group { project, members } in &self.groups {
+        for (group, members) in self.grouping.groups.iter().enumerate() {
             let has_name = |Member { cwd, fact, .. }: &Member| {
                 Path::new(&fact.name) == name
                     || fact.folder.ends_with(name)
                     || (name.is_absolute() && cwd == name)
             };
-            let is_meant = project.root.ends_with(name) || members.iter().any(has_name);
+            let is_meant = self.of_group(group).root.ends_with(name) || members.iter().any(has_name);
             // The name of a folder inside a project means only the sessions that worked in it.
             let meant = members.iter().filter(|member| is_meant || member.cwd.ends_with(name));
             files.extend(meant.map(|member| member.file));
@@ -110,15 +102,19 @@ impl Projects {
         files
     }
 
+    fn of_group(&self, group: usize) -> &Project {
+        self.projects[group].get_or_init(|| project_of(&self.grouping.groups[group], &self.checkouts))
+    }
+
     fn member(&self, file: FileId) -> Option<&Member> {
-        self.places.get(&file).map(|&(group, at)| &self.groups[group].members[at])
+        self.grouping.places.get(&file).map(|&(group, at)| &self.grouping.groups[group][at])
     }
 
     fn files_sharing(&self, keys: &[Hash], folder: &Path) -> HashSet<FileId> {
         // Sessions from before the folder was a repository are given its keys only when they are next looked at.
         let mere_folder = self.checkouts.guess(folder).keys;
         let mut files = HashSet::default();
-        for Group { members, .. } in &self.groups {
+        for members in &self.grouping.groups {
             let is_joined =
                 members.iter().any(|member| member.fact.keys.iter().any(|key| keys.contains(key)));
             let joined = members.iter().filter(|member| is_joined || member.fact.keys == mere_folder);
@@ -126,34 +122,6 @@ impl Projects {
         }
         files
     }
-}
-
-/// Splits `members` into the groups that their keys chain together. Each keeps their order.
-fn chained(members: Vec<Member>) -> Vec<Vec<Member>> {
-    let mut holders: HashMap<Hash, Vec<usize>> = HashMap::default();
-    for (index, member) in members.iter().enumerate() {
-        for &key in &member.fact.keys {
-            holders.entry(key).or_default().push(index);
-        }
-    }
-    let (mut group_of, mut groups) = (vec![None; members.len()], Vec::new());
-    for start in 0..members.len() {
-        if group_of[start].is_some() {
-            continue;
-        }
-        let mut reached = vec![start];
-        while let Some(index) = reached.pop() {
-            group_of[index] = Some(groups.len());
-            for key in &members[index].fact.keys {
-                reached.extend(holders.remove(key).unwrap_or_default());
-            }
-        }
-        groups.push(Vec::new());
-    }
-    for (member, group) in members.into_iter().zip(group_of) {
-        groups[group.expect("each was reached, if only from itself")].push(member);
-    }
-    groups
 }
 
 fn project_of(newest_first: &[Member], checkouts: &Checkouts) -> Project {

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use pifold_project::{Checkouts, Projects, note_projects};
+use pifold_project::{Checkouts, ProjectReader, Projects, note_projects};
 use pifold_store::{Archive, FileId, SharedStore, Store};
 use serde_json::json;
 use tempfile::TempDir;
@@ -13,6 +13,8 @@ struct Home {
     path: PathBuf,
     store: SharedStore,
     checkouts: Checkouts,
+    /// One for the whole test, so that an answer that it wrongly kept would show.
+    reader: ProjectReader,
     _scratch: TempDir,
 }
 
@@ -20,8 +22,10 @@ impl Home {
     fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let path = scratch.path().canonicalize().unwrap();
-        let store = Store::open(&path.join("store")).unwrap().into();
-        Self { checkouts: Checkouts::new(Some(&path)), path, store, _scratch: scratch }
+        let store = SharedStore::from(Store::open(&path.join("store")).unwrap());
+        let checkouts = Checkouts::new(Some(&path));
+        let reader = ProjectReader::new(store.clone(), checkouts.clone());
+        Self { path, store, checkouts, reader, _scratch: scratch }
     }
 
     /// Runs git in `folder`, which is made if need be.
@@ -67,7 +71,7 @@ impl Home {
     }
 
     fn projects(&self) -> Projects {
-        Projects::of(&self.store, &self.checkouts)
+        self.reader.read()
     }
 
     #[track_caller]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::{RwLock, RwLockWriteGuard};
@@ -14,11 +14,16 @@ use crate::{Error, Repaired, Store};
 pub struct SharedStore {
     store: Arc<RwLock<Store>>,
     waiting_writers: Arc<AtomicUsize>,
+    revision: Arc<AtomicU64>,
 }
 
 impl From<Store> for SharedStore {
     fn from(store: Store) -> Self {
-        Self { store: Arc::new(RwLock::new(store)), waiting_writers: Arc::default() }
+        Self {
+            store: Arc::new(RwLock::new(store)),
+            waiting_writers: Arc::default(),
+            revision: Arc::default(),
+        }
     }
 }
 
@@ -42,6 +47,12 @@ impl SharedStore {
         outcome
     }
 
+    /// A number that rises as each write begins. What is read after asking for it holds until it changes.
+    #[doc(hidden)]
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::SeqCst)
+    }
+
     /// [`repair`](crate::repair), a step at a time.
     pub fn repair(&self, is_excluded: impl Fn(&Path) -> bool) -> Result<Repaired, Error> {
         crate::repair(|| self.lock_for_writing(), is_excluded)
@@ -53,6 +64,7 @@ impl SharedStore {
         // This kind of lock keeps writers out, and lets readers in.
         let mut store = self.store.upgradable_read();
         store.with_upgraded(|store| {
+            self.revision.fetch_add(1, Ordering::SeqCst);
             store.commit()?;
             store.reload_if_stale()?;
             store.is_stale = true;
@@ -64,6 +76,7 @@ impl SharedStore {
         let mut reloaded = store.reopened()?;
         reloaded.recover()?;
         let _freed_outside_the_lock = store.with_upgraded(|store| {
+            self.revision.fetch_add(1, Ordering::SeqCst);
             let old = std::mem::replace(&mut store.archive, reloaded);
             store.is_stale = false;
             store.refresh_catalog();
@@ -83,6 +96,7 @@ impl SharedStore {
         self.waiting_writers.fetch_add(1, Ordering::Relaxed);
         let store = self.store.write();
         self.waiting_writers.fetch_sub(1, Ordering::Relaxed);
+        self.revision.fetch_add(1, Ordering::SeqCst);
         store
     }
 }
