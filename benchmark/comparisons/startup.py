@@ -1,6 +1,6 @@
 """Pi's start, from its launch in RPC mode until it answers `get_state`, with and without the extension.
 
-The daemon is running, as it is for all but the first Pi of a working day. Medians of 40 rounds.
+The daemon is running, as it is for all but the first Pi of a working day. Medians of 100 rounds.
 
 Pi pays for loading any extension, so the goal is set against one that does nothing. At the start pifold loads only its
 tool, its command and its hooks. It loads the rest, and reaches the daemon, 50 ms after the session opens. That work is
@@ -15,7 +15,7 @@ from functools import partial
 
 from harness import ROOT, Bench, Figure, Store, medians
 
-ROUNDS = 40
+ROUNDS = 100
 
 
 def seconds_to_start(store: Store) -> float:
