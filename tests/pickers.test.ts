@@ -1,6 +1,7 @@
 // `/fold resume`, `/fold recall` and `/fold help`: in Pi's own terminal, and through its plain dialogs.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -118,6 +119,17 @@ test("in a terminal, /fold recall hands over the hit that is chosen, and a hando
 	await terminal.shows(/handoff from session \S+ "Count the zebras\.".*\n *feed them/s);
 	terminal.press("C-o");
 	await terminal.shows("[Recall]");
+});
+
+test("under pi -p, /fold resume lists each session with the id that opens it", async (t) => {
+	const home = new Home(t);
+	const { retry } = writePast(home);
+	await Pi.prepare(home);
+	const args = [PI, "--model", "loopback/main", "-p", "/fold resume gateway"];
+	const { stderr } = spawnSync(process.execPath, args, { cwd: home.project, env: home.env, encoding: "utf8" });
+
+	const [, id] = /^1\. Flaky payments \(.* · (\S+)\)/.exec(stderr);
+	assert.equal(home.pifold("resume", id, "--print").trim(), retry.file);
 });
 
 test("over RPC, /fold resume asks in dialogs, and brings in only what the agent may see", async (t) => {

@@ -47,7 +47,9 @@ pub(crate) fn complete(
         match status.state {
             Phase::Ready => return Ok(status),
             Phase::Off => {
-                return Err(Error::refused("search by meaning is off; set \"semantic\" in pifold.json"));
+                return Err(Error::refused(
+                    "search by meaning is off; set \"semantic\" to true in pifold.json",
+                ));
             }
             Phase::Unavailable => return Err(Error::Refused(format!("search by meaning is {status}"))),
             Phase::Downloading | Phase::Embedding => on_progress(status)?,

@@ -13,13 +13,13 @@ export const status: Subcommand = {
 	about: "Show the context's size, the savings and the indexes",
 	async run(invocation) {
 		const { outlook, entries, cuts, pruned, index, semantic, store, ...configured } = await branchStatus(invocation);
-		const limit = outlook.cutAt === null ? "early cuts are off" : `cut at ${tokens(outlook.cutAt)}`;
+		const threshold = outlook.cutAt === null ? "early cuts are off" : `threshold ${tokens(outlook.cutAt)}`;
 		const problems = invocation.link.gap ? [invocation.link.gap, ...store.problems] : store.problems;
 		const pruning = outlook.bindsThinking
 			? [["Pruning", "only on /fold prune, since it costs this model its thinking"]]
 			: [];
 		const rows = [
-			["Context", `${tokens(outlook.size)} tokens, ${limit}`],
+			["Context", `${tokens(outlook.size)} tokens, ${threshold}`],
 			[
 				"Saved",
 				`${tokens(outlook.saved)} tokens a request, by ${counted(cuts, "cut")} and ${counted(pruned, "pruned result")}`,

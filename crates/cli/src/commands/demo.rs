@@ -66,7 +66,7 @@ impl Tour<'_> {
             &["cut", FILE, "--summary-tokens", "1000", "--keep-tokens", "0"],
         )?;
         self.step(
-            "Nothing is lost. The agent reads any entry back by its #N, and so can you.",
+            "The originals stay. The agent reads any entry back by its #N, and so can you.",
             &["show", FILE, &(failed_at.index() + 1).to_string()],
         )?;
         self.step(

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 use pifold_daemon::{Client, IntakeReport, IntakeRequest};
-use pifold_settings::Config;
+use pifold_settings::{Config, Settings};
 
 use super::Outcome;
 use crate::source;
@@ -52,13 +52,13 @@ impl Args {
             paths.extend(config.session_dir.clone());
         }
         // A mistake in the settings may be why sessions are left out.
-        source::settings(config);
+        let settings = source::settings(config);
         let client = Client::connect(config)?;
         let mut report = index(&client, IntakeRequest { paths, is_default })?;
         report.errors.append(&mut errors);
         self.print(&report)?;
         if self.semantic {
-            embed(&client, config)?;
+            embed(&client, config, &settings)?;
         }
         if let Some((last, others)) = report.errors.split_last() {
             terminal::notices(others);
@@ -120,14 +120,14 @@ fn index(client: &Client, request: IntakeRequest) -> Result<IntakeReport> {
     Ok(report?)
 }
 
-fn embed(client: &Client, config: &Config) -> Result<()> {
+fn embed(client: &Client, config: &Config, settings: &Settings) -> Result<()> {
     let spinner = ProgressBar::new_spinner();
     let status = client.embed_all(!config.is_offline, |status| {
         spinner.set_message(format!("Search by meaning: {}", terminal::inert(&status.to_string())));
         spinner.tick();
     });
     spinner.finish_and_clear();
-    if status.is_err() && config.is_offline {
+    if status.is_err() && settings.semantic && config.is_offline {
         terminal::notice("PI_OFFLINE is set, so no model is downloaded");
     }
     terminal::notice(format_args!("search by meaning: {}", status?));

@@ -37,8 +37,10 @@ export async function resumeSession(invocation: Invocation): Promise<void> {
 	const first = await choices.list(search);
 	if (ctx.mode !== "tui" && first.rows.length === 0)
 		return tell(ctx, ["No other session matches.", ...first.notes].join(" "));
-	if (!ctx.hasUI)
-		return tell(ctx, [...describe(first.rows), "To open one, run `pifold resume`, in a shell."].join("\n"));
+	if (!ctx.hasUI) {
+		const rows = first.rows.map((row) => ({ ...row, aside: `${row.aside} · ${row.value.spot.session}` }));
+		return tell(ctx, [...describe(rows), "To open one, run `pifold resume ID`, in a shell."].join("\n"));
+	}
 	const chosen = await (ctx.mode === "tui"
 		? pick(ctx, choices, search, first)
 		: chooseInDialog(ctx, choices, search, first.rows));
