@@ -7,6 +7,7 @@ import { test } from "node:test";
 import { Home, isRunning, PIFOLD, Pi, ROOT, readReports, recall, until } from "../support/index.ts";
 
 const RELEASED = process.env.PIFOLD_TEST_RELEASED ?? assert.fail("run tools/check-install");
+const TO_RELOAD = "pifold: it has been upgraded; run /reload, so that cuts suit this model";
 
 /** Puts `program` in place as cargo does, and does nothing else. */
 function install(home, program) {
@@ -16,7 +17,7 @@ function install(home, program) {
 }
 
 /** Has `pi` read so much that it must be cut, and then recall report `earlier`, from before the upgrade. */
-async function assertGoesOn(home, pi, { from, goal, earlier }) {
+async function assertGoesOn(home, pi, { from, goal, earlier, warnings }) {
 	const cuts = (await pi.entries("compaction")).length;
 	await pi.prompt("Read on.", readReports(home, from, from + 15));
 	assert.ok((await pi.entries("compaction")).length > cuts);
@@ -25,13 +26,22 @@ async function assertGoesOn(home, pi, { from, goal, earlier }) {
 	await pi.prompt("Look back.", recall({ query: `ledger_key_${earlier}x` }));
 	assert.match(JSON.stringify(pi.provider.last.body.messages.at(-1)), RegExp(`opening words of report ${earlier},`));
 	assert.match(await pi.command("/fold status"), /^Context +\d/);
-	assertUntroubled(pi);
+	assertUntroubled(pi, warnings);
 }
 
-function assertUntroubled(pi) {
+/** Nothing was sent but the system prompt, a summary and the new prompt. */
+function assertAllIsCut(request) {
+	assert.match(request.summary, /^\[Goal\]/);
 	assert.deepEqual(
-		pi.events.filter(({ notifyType }) => ["warning", "error"].includes(notifyType)),
-		[],
+		request.body.messages.map(({ role }) => role),
+		["system", "user", "user"],
+	);
+}
+
+function assertUntroubled(pi, warnings) {
+	assert.deepEqual(
+		pi.events.filter(({ notifyType }) => ["warning", "error"].includes(notifyType)).map(({ message }) => message),
+		warnings,
 	);
 	assert.deepEqual(pi.provider.summaryRequests, []);
 	assert.equal(pi.stderr, "");
@@ -68,23 +78,25 @@ test("sessions that are half done go on through an upgrade, with no step by the 
 	const resumed = await upgraded.promise;
 
 	await t.test("the Pi that was open goes on, with the old extension and the new daemon", async () => {
-		await assertGoesOn(home, open, { from: 131, goal: /Compare the readings\./, earlier: 101 });
+		await assertGoesOn(home, open, { from: 131, goal: /Compare the readings\./, earlier: 101, warnings: [TO_RELOAD] });
 		await open.prompt("/fold cut keep:0 Go on.");
-		assert.doesNotMatch(JSON.stringify(provider.last.body.messages), /row 9 of report 146/);
-		assertUntroubled(open);
+		assertAllIsCut(provider.last);
+		assertUntroubled(open, [TO_RELOAD]);
 	});
 
 	await t.test("the closed session gets the cut that it asked for, and goes on", async () => {
 		await resumed.prompt("Where were we?");
-		assert.doesNotMatch(JSON.stringify(provider.last.body.messages), /row 9 of report 18/);
-		await assertGoesOn(home, resumed, { from: 21, goal: /Audit the ledgers\./, earlier: 1 });
+		assertAllIsCut(provider.last);
+		// Without `pifold setup`, the first Pi loads the old extension, which runs the program that then replaces it.
+		await assertGoesOn(home, resumed, { from: 21, goal: /Audit the ledgers\./, earlier: 1, warnings: [TO_RELOAD] });
 	});
 
 	await t.test("the next Pi has the new extension, and goes on too", async () => {
 		await open.stop();
 		const extension = (folder) => readFileSync(join(folder, "register.ts"), "utf8");
 		assert.equal(extension(join(home.agent, "extensions/pifold")), extension(join(ROOT, "crates/extension/src")));
-		await assertGoesOn(home, await resume(openFile), { from: 151, goal: /Compare the readings\./, earlier: 102 });
+		const next = await resume(openFile);
+		await assertGoesOn(home, next, { from: 151, goal: /Compare the readings\./, earlier: 102, warnings: [] });
 	});
 
 	await t.test("the old store is whole and searched, and no decision replays differently", () => {
