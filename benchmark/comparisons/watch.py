@@ -2,7 +2,7 @@
 
 The cut is of an open session of 4,000 entries, and its time is the median. inotify counts the files that are opened.
 A new entry is timed from its append to the `pifold search` that finds it. The idle time spans two of the daemon's
-periodic passes over all files.
+periodic passes over all files, and begins once the digests for `why` and `stats` are made.
 """
 
 import ctypes
@@ -22,6 +22,8 @@ from harness.hook import daemon_cut
 IN_OPEN = 0x20
 # Long enough for two of the passes that the daemon makes over all files.
 IDLE_SECS = 130
+# Long enough for the daemon to have looked at each digest once.
+SETTLE_SECS = 50
 
 
 @contextmanager
@@ -100,7 +102,8 @@ def run(bench: Bench) -> Iterator[Figure]:
         yield Figure("Until a new entry is found, the slowest of 20", "s", slowest, at_most=2)
 
         pid = store.daemon()["pid"]
-        time.sleep(30)
+        store.pifold("stats")
+        time.sleep(SETTLE_SECS)
         before = process.cpu_seconds(pid)
         time.sleep(IDLE_SECS)
         share = (process.cpu_seconds(pid) - before) / IDLE_SECS * 100
