@@ -1,4 +1,4 @@
-"""The sessions are generated, with entries of about 2 KB, and the budgets are the defaults.
+"""The sessions are generated, with entries of 2 to 3 KB, and the budgets are the defaults.
 
 A cold cut is the whole `pifold cut FILE` process. Its peer is a Node process that only reads the file and
 calls `JSON.parse` on each line. A cut through the daemon is the request that `/compact` sends, timed from

@@ -4,6 +4,9 @@ A session of 100 MB and one of 1 GB are cut, as a whole process. Histories of 1 
 are indexed by keyword into an empty store, once each, and then searched. Memory is the peak resident size for a cut,
 mapped files included, and stands beside the session's size. For the daemon it is the most that `ps` saw. Without 20 GB
 of free disk, the histories are left out.
+
+The generator uses its sentences again and again. So over 10 GB, most of the query's time goes to reading and leaving
+out some hundreds of entries that repeat its hits.
 """
 
 import os
@@ -17,7 +20,7 @@ from pathlib import Path
 
 from harness import Bench, Figure, interleaved
 
-SESSION_ENTRIES = 50_000
+SESSION_ENTRIES = 33_000
 HISTORY_FILES, HISTORY_ENTRIES = 3_000, 167
 NEEDED_DISK_BYTES = 20e9
 MAXRSS_UNIT_BYTES = 1 if os.uname().sysname == "Darwin" else 1024

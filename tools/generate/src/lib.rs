@@ -33,7 +33,7 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// A session of about 200 entries, of about 2 KB each. The same seed gives the same bytes.
+    /// A session of about 200 entries, of 2 to 3 KB each. The same seed gives the same bytes.
     pub fn new(seed: u64) -> Self {
         Self {
             seed,

@@ -18,7 +18,7 @@ struct Arguments {
     /// How many sessions. Every twentieth is a fork of the one before it
     #[arg(long, default_value_t = 1)]
     files: u64,
-    /// Entries in each, of about 2 KB
+    /// Entries in each, of 2 to 3 KB
     #[arg(long, default_value_t = 200)]
     entries: usize,
     /// Give each session one branch only
