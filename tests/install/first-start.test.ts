@@ -15,12 +15,12 @@ test("from a git URL and an empty home, through to a cut and a recall", async (t
 
 	const pi = await Pi.start(home, { window: 48_000, setup: false });
 	await pi.prompt("Read the reports.", readReports(home, 1, 20));
-	assert.doesNotMatch(JSON.stringify(pi.provider.last.body.messages), /row 20 of report 1:/);
+	assert.doesNotMatch(pi.provider.last.text, /row 20 of report 1:/);
 	await pi.prompt("/fold cut keep:0 Go on.");
 	await pi.prompt("What was in the first?", recall({ query: "ledger_key_1x" }));
 
 	assert.match(pi.provider.last.summary, /^\[Goal\]\n.*Read the reports\./);
-	assert.match(JSON.stringify(pi.provider.last.body.messages.at(-1)), /opening words of report 1,/);
+	assert.match(pi.provider.last.results.at(-1), /opening words of report 1,/);
 	assert.deepEqual(pi.provider.summaryRequests, []);
 	assert.equal(pi.stderr, "");
 	const doctor = home.run(["doctor"], { env: { PATH: `${dirname(PI)}:${home.env.PATH}` } });

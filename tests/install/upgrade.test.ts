@@ -24,7 +24,7 @@ async function assertGoesOn(home, pi, { from, goal, earlier, warnings }) {
 	assert.match(pi.provider.last.summary, goal);
 
 	await pi.prompt("Look back.", recall({ query: `ledger_key_${earlier}x` }));
-	assert.match(JSON.stringify(pi.provider.last.body.messages.at(-1)), RegExp(`opening words of report ${earlier},`));
+	assert.match(pi.provider.last.results.at(-1), RegExp(`opening words of report ${earlier},`));
 	assert.match(await pi.command("/fold status"), /^Context +\d/);
 	assertUntroubled(pi, warnings);
 }
@@ -33,7 +33,7 @@ async function assertGoesOn(home, pi, { from, goal, earlier, warnings }) {
 function assertAllIsCut(request) {
 	assert.match(request.summary, /^\[Goal\]/);
 	assert.deepEqual(
-		request.body.messages.map(({ role }) => role),
+		request.messages.map(({ role }) => role),
 		["system", "user", "user"],
 	);
 }
@@ -95,8 +95,8 @@ test("sessions that are half done go on through an upgrade, with no step by the 
 		await open.stop();
 		const extension = (folder) => readFileSync(join(folder, "register.ts"), "utf8");
 		assert.equal(extension(join(home.agent, "extensions/pifold")), extension(join(ROOT, "crates/extension/src")));
-		const next = await resume(openFile);
-		await assertGoesOn(home, next, { from: 151, goal: /Compare the readings\./, earlier: 102, warnings: [] });
+		const reopened = await resume(openFile);
+		await assertGoesOn(home, reopened, { from: 151, goal: /Compare the readings\./, earlier: 102, warnings: [] });
 	});
 
 	await t.test("the old store is whole and searched, and no decision replays differently", () => {
